@@ -37,7 +37,7 @@ system:
 # A compiled module hides later edits to its source, so every target above builds first.
 build: $(VENV)/.installed
 	$(BIN)/python setup.py --quiet build_ext --inplace
-	$(BIN)/python -m compileall -q arena engine bots
+	$(BIN)/python -m compileall -q arena bots common engine
 
 clean:
 	rm -rf build dist

@@ -7,9 +7,9 @@ this package loads neither pandas nor matplotlib, so a bot's process starts quic
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from arena.errors import ArenaError
 from arena.players.script.context import Context
 from arena.version import __version__
+from mill_common.errors import ArenaError
 from mill_engine.color import Color, Outcome
 from mill_engine.errors import IllegalMoveError, MalformedMoveError, PositionError, VariantError
 from mill_engine.move import Move

@@ -6,7 +6,7 @@ that draw, those that leave the opponent the most ways to lose.
 
 from collections.abc import Mapping
 
-from mill_engine.errors import EngineError
+from mill_common.errors import InputError
 from mill_engine.search.options import Options
 from mill_engine.search.policy import Policy
 from mill_engine.search.policy_bot import PolicyBot
@@ -25,7 +25,7 @@ class Bot(PolicyBot):
             built = (
                 'only some tables (which "alphabeta:tables=true" uses)' if oracle else "no tables"
             )
-            raise EngineError(
+            raise InputError(
                 f"perfect play needs the whole game solved, and {variant} has {built}; "
                 + how_to_build(variant)
             )

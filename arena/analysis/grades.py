@@ -7,14 +7,14 @@ import pandas as pd
 
 from arena.analysis import estimate_rows
 from arena.analysis.estimate import DEFAULT_NODES, estimate_games
-from arena.errors import UsageError
 from arena.records.game import Game
 from arena.records.loading.filters import filter_games
 from arena.records.loading.game_set import GameSet
 from arena.stats.grading import BLUNDERS, Accuracy, Grade, Grader, deciding_turn, mover_of
 from arena.system import usable_cores
-from arena.text import plural
 from arena.tournament.plan.request import whole
+from mill_common.errors import UsageError
+from mill_common.words import plural
 from mill_engine.solving.api import damaged_tables, how_to_build, oracle_for
 
 Row = dict[str, Any]

@@ -5,10 +5,9 @@ from dataclasses import replace
 from numbers import Integral
 from typing import Any
 
-from arena.errors import UsageError
 from arena.system import usable_cores
-from arena.text import plural
-from mill_engine.errors import WrongTypeError
+from mill_common.errors import UsageError, WrongTypeError
+from mill_common.words import describe_duration, plural
 from mill_engine.move import Move
 from mill_engine.position import Position
 from mill_engine.solving import api
@@ -96,13 +95,13 @@ def solve_rows(
 
 
 def describe_build(cost: Forecast, cores: int) -> str:
-    seconds = max(1, round(cost.seconds / cores))
-    units = ((2 * 86400, 86400, "day"), (2 * 3600, 3600, "hour"), (90, 60, "minute"))
-    size, unit = next((pair[1:] for pair in units if seconds >= pair[0]), (1, "second"))
+    seconds = max(1, cost.seconds / cores)
+    step = 1 if seconds < 90 else 60 if seconds < 7200 else 3600  # a forecast is no finer
     return (
-        f"Building {plural(cost.tables, 'table')}: about {plural(round(seconds / size), unit)} on "
-        f"{plural(cores, 'core')}, {size_text(cost.memory)} of memory and {size_text(cost.disk)} "
-        "of disk. If it is stopped, the same command goes on from the last finished table."
+        f"Building {plural(cost.tables, 'table')}: about "
+        f"{describe_duration(step * round(seconds / step))} on {plural(cores, 'core')}, "
+        f"{size_text(cost.memory)} of memory and {size_text(cost.disk)} of disk. "
+        "If it is stopped, the same command goes on from the last finished table."
     )
 
 

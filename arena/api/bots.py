@@ -9,7 +9,7 @@ from arena.api.caller import Setting, Text, Variants, execution_in, flags_of, pa
 from arena.players.entry.names import read_options
 from arena.tournament.bots import adding, checking, listing
 from arena.tournament.plan.request import TournamentOptions, switch, text, texts
-from mill_engine.errors import WrongTypeError
+from mill_common.errors import WrongTypeError
 
 
 def add_bots(

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from arena.errors import UsageError
 from arena.tournament.plan.request import Execution, TournamentOptions, text
+from mill_common.errors import UsageError
 from mill_engine.variant import Variant
 
 Text = str | os.PathLike[str]

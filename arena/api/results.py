@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from arena.api.caller import Text, path_of, warn
-from arena.errors import UsageError
 from arena.records.game import Game
 from arena.records.loading.filters import Some, filter_games
 from arena.records.loading.game_set import GameSet
@@ -20,6 +19,7 @@ from arena.stats.present import tables
 from arena.stats.present.match import MatchResult
 from arena.tournament.plan.request import text, texts
 from arena.tournament.plan.verify import FAULT_COLUMNS, verify
+from mill_common.errors import UsageError
 from mill_engine.variant import Variant
 
 if TYPE_CHECKING:

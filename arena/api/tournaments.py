@@ -10,11 +10,11 @@ import pandas as pd
 
 from arena.api.caller import Setting, Text, Variants, execution_in, flags_of, warn
 from arena.api.results import Results, load
-from arena.errors import UsageError
 from arena.players.entry.objects import AnyBot
 from arena.tournament.dry_run import estimate_new, estimate_rest
 from arena.tournament.plan.request import Change, Execution, TournamentOptions, text
 from arena.tournament.playing import play_new, play_rest
+from mill_common.errors import UsageError
 
 Bots = AnyBot | Iterable[AnyBot]
 Duration = str | float | timedelta  # such as "2h", or seconds

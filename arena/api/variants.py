@@ -9,8 +9,8 @@ from arena.api.caller import Text, Variants, execution_in, path_of, warn
 from arena.records.workspace import find_variant
 from arena.simulation.api import simulation_rows
 from arena.tournament.plan.request import whole
+from mill_common.errors import WrongTypeError
 from mill_engine import perft as counting
-from mill_engine.errors import WrongTypeError
 from mill_engine.position import Position, without_draw_history
 from mill_engine.variant import Variant
 

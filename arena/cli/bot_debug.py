@@ -8,7 +8,7 @@ import click
 from arena.cli.options import complete_bot, complete_source
 from arena.cli.terminal.signals import unwinding_on_signals
 from arena.cli.views.loading import load
-from arena.errors import UsageError
+from mill_common.errors import UsageError
 
 
 @click.command()

@@ -3,16 +3,18 @@
 import importlib
 import pkgutil
 import sys
+import warnings
 from typing import Any, NoReturn
 
 import click
 
 from arena.cli import commands
+from arena.cli.terminal.output import warn
 from arena.cli.terminal.streams import prepare_streams
-from arena.errors import ArenaError, UsageError
-from arena.text import escape_controls
 from arena.version import __version__
-from mill_engine.errors import EngineError, did_you_mean
+from mill_common.decoding import EncodingGuessed
+from mill_common.errors import ArenaError, UsageError, describe_error
+from mill_common.words import did_you_mean, escape_controls
 
 INTERRUPTED = 130
 
@@ -44,13 +46,8 @@ class Commands(click.Group):
             result = super().invoke(ctx)
             sys.stdout.flush()
             return result
-        except (UsageError, EngineError) as error:
-            _fail(str(error), 2)
-        except ArenaError as error:
-            _fail(str(error), 1)
-        except OSError as error:
-            place = f"{error.filename}: " if error.filename else ""
-            _fail(f"{place}{error.strerror or error}", 1)
+        except (ArenaError, OSError) as error:
+            _fail(describe_error(error), 2 if isinstance(error, UsageError) else 1)
         except (KeyboardInterrupt, click.Abort):
             click.echo("Interrupted.", err=True)
             sys.exit(INTERRUPTED)
@@ -81,5 +78,12 @@ def cli() -> None:
 
 
 def main() -> None:
+    def show_warning(message: Warning | str, *more: Any, **named: Any) -> None:
+        if isinstance(message, EncodingGuessed):
+            warn(str(message))
+        else:
+            usual(message, *more, **named)
+
     prepare_streams()
+    usual, warnings.showwarning = warnings.showwarning, show_warning
     cli(prog_name="arena")

@@ -24,9 +24,9 @@ def together(*options: Callable[[Any], Any]) -> Callable[[F], F]:
 
 def complete_bot(_ctx: click.Context, _param: click.Parameter, typed: str) -> list[CompletionItem]:
     """Registered and built-in bots, or else files."""
-    from arena.errors import ArenaError
     from arena.players.entry.names import BUILTIN_BOTS
     from arena.players.entry.registry import read_registry
+    from mill_common.errors import ArenaError
 
     try:
         names = [*read_registry(Path()), *BUILTIN_BOTS]

@@ -5,13 +5,12 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from arena.errors import ArenaError
 from arena.players.entry.entrants import bundles, resolve
 from arena.players.seat import Forfeit, GameStart, Seat
 from arena.players.seats.roster import Roster, check_can_play
 from arena.players.turn import TurnRequest
 from arena.records.manifest import Player, Settings
-from mill_engine.errors import EngineError
+from mill_common.errors import ArenaError, InputError
 from mill_engine.move import Move
 from mill_engine.position import Position
 from mill_engine.variant import Variant
@@ -37,7 +36,7 @@ class Opponent:
         reply = self._seat.play(TurnRequest(position, texts, self._move_time, None)).move
         try:
             position.play(reply)
-        except EngineError as error:
+        except InputError as error:
             raise Forfeit("illegal-move", str(error)) from None
         move = Move.parse(reply)
         self._known = [*texts, str(move)]

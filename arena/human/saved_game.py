@@ -3,12 +3,12 @@
 from datetime import UTC, datetime
 from pathlib import Path
 
-from arena.files import write_atomically
 from arena.records.game import Game
 from arena.records.manifest import LOG_FILE, Manifest, Player, Settings, Stage, write_manifest
 from arena.records.pgn_writer import format_game
 from arena.records.workspace import dated_names
 from arena.version import __version__
+from mill_common.files import write_atomically
 
 FOLDER = "played"  # apart from results/, so that it is never the latest tournament
 

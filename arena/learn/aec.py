@@ -6,9 +6,9 @@ import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
-from arena.errors import UsageError
 from arena.learn.arguments import VariantLike
 from arena.learn.encoding import Encoding
+from mill_common.errors import UsageError
 from mill_engine.color import Color
 from mill_engine.position import Position
 

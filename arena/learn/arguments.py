@@ -5,8 +5,8 @@ from numbers import Integral
 from pathlib import Path
 from typing import TypeGuard
 
-from arena.errors import UsageError
-from mill_engine.text.words import shorten
+from mill_common.errors import UsageError
+from mill_common.words import shorten
 from mill_engine.variant import Variant
 
 VariantLike = str | Path | Variant

@@ -7,16 +7,16 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from arena.errors import UsageError
 from arena.learn.arguments import VariantLike, is_whole, whole
+from mill_common.errors import InputError, UsageError, WrongTypeError
+from mill_common.words import shorten
 from mill_engine import bits
 from mill_engine.catalog import get_variant
-from mill_engine.errors import EngineError, IllegalMoveError, WrongTypeError
+from mill_engine.errors import IllegalMoveError
 from mill_engine.move import Move
 from mill_engine.position import Position
 from mill_engine.stepping.encoder import EXTRA_FEATURES, Encoder
 from mill_engine.symmetry import symmetries
-from mill_engine.text.words import shorten
 from mill_engine.variant import packed
 
 Floats = NDArray[np.float32]
@@ -126,7 +126,7 @@ class Encoding:
         if not isinstance(position, Position):
             raise WrongTypeError.of("a move is chosen in a Position", position)
         if position.outcome is not None:
-            raise EngineError("the game is over, so there is no move to choose")
+            raise InputError("the game is over, so there is no move to choose")
         after = None
         while True:
             mask = self.mask(position, after)

@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING
 
-from arena.errors import ArenaError
 from arena.learn.arguments import VariantLike
+from mill_common.errors import ArenaError
 
 if TYPE_CHECKING:
     from arena.learn.aec import MillEnv

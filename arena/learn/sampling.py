@@ -5,18 +5,17 @@ import warnings
 from collections.abc import Iterator
 from numbers import Real
 
-from arena.errors import UsageError
 from arena.learn.arguments import VariantLike, read_seed, whole
 from arena.learn.datasets import Dataset, Labeller
 from arena.players.seats.builtin import builtin_policy
 from arena.records.game import Game
+from mill_common.errors import UsageError, WrongTypeError
+from mill_common.words import shorten
 from mill_engine import bits
 from mill_engine.catalog import get_variant
-from mill_engine.errors import WrongTypeError
 from mill_engine.position import Position
 from mill_engine.search.policy import Policy
 from mill_engine.solving.api import how_to_build
-from mill_engine.text.words import shorten
 from mill_engine.variant import Variant
 
 BOT = "alphabeta:depth=2"

@@ -11,7 +11,6 @@ from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
 
-from arena.errors import UsageError
 from arena.learn.arguments import VariantLike, whole
 from arena.learn.datasets import worths_of
 from arena.learn.sampling import noisy_games
@@ -21,12 +20,12 @@ from arena.players.guest import open_guest
 from arena.records.manifest import SECONDS
 from arena.records.workspace import find_variant
 from arena.stats.interval import score_interval
-from arena.text import plural
+from mill_common.errors import UsageError
+from mill_common.words import plural, shorten
 from mill_engine.move import Move
 from mill_engine.position import Position, from_state, state_of
 from mill_engine.solving.api import how_to_build, is_small, oracle_for
 from mill_engine.solving.oracle import Oracle
-from mill_engine.text.words import shorten
 from mill_engine.variant import Variant
 
 POSITIONS = 1000

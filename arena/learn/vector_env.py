@@ -5,13 +5,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from arena.errors import UsageError
 from arena.learn.arguments import VariantLike, read_seed, whole
 from arena.learn.encoding import Encoding, Flags, Floats
 from arena.players.seats.builtin import builtin_policy
+from mill_common.errors import UsageError, WrongTypeError
 from mill_engine import bits
 from mill_engine.color import Color
-from mill_engine.errors import IllegalMoveError, WrongTypeError
+from mill_engine.errors import IllegalMoveError
 from mill_engine.position import Position
 from mill_engine.stepping.games import ALTERNATE, SteppedGames
 from mill_engine.variant import packed

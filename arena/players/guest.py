@@ -6,7 +6,6 @@ from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from arena.errors import ArenaError, UsageError
 from arena.players.entry.entrants import Entrant, resolve
 from arena.players.entry.objects import AnyBot, describe, is_object
 from arena.players.process.limits import BotLimits
@@ -17,8 +16,10 @@ from arena.players.seats.caller import CallerSeat
 from arena.players.seats.roster import Roster, check_can_play
 from arena.players.turn import TurnRequest
 from arena.records.manifest import Player, Settings
+from mill_common.errors import ArenaError, InputError, UsageError
+from mill_common.words import shorten
 from mill_engine.color import Color
-from mill_engine.errors import EngineError, IllegalMoveError, shorten
+from mill_engine.errors import IllegalMoveError
 from mill_engine.move import Move
 from mill_engine.position import Position
 from mill_engine.variant import Variant
@@ -43,7 +44,7 @@ class Guest:
             reply = self.seat.play(TurnRequest(position, [], self._move_time)).move
             try:
                 position.play(reply)
-            except EngineError as error:
+            except InputError as error:
                 raise Forfeit("illegal-move", str(error)) from None
         except Forfeit as forfeit:
             raise self.error(forfeit, position) from None

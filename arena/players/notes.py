@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from numbers import Integral, Real
 
-from arena.text import escape_controls
+from mill_common.words import escape_controls
 
 Note = bool | int | float | str
 Notes = dict[str, Note]

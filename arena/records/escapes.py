@@ -3,10 +3,9 @@
 import re
 from functools import lru_cache
 
-from arena.errors import ArenaError
 from arena.records.limits import MAX_COMMENT, MAX_TAG
-from arena.text import escape_controls
-from mill_engine.errors import shorten
+from mill_common.errors import ArenaError
+from mill_common.words import escape_controls, shorten
 
 _ESCAPE = re.compile(r'\\(x[0-9a-f]{2}|u[0-9a-f]{4}|[nrt"\\])')
 _LETTERS = {"n": "\n", "r": "\r", "t": "\t"}

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from arena.records.game import BLACK_WINS, DRAW, FORFEITS, UNFINISHED, WHITE_WINS, Game, Opening
+from mill_common.errors import InputError
 from mill_engine.color import Color
-from mill_engine.errors import EngineError
 from mill_engine.position import Position, without_draw_history
 from mill_engine.variant import Variant
 
@@ -37,7 +37,7 @@ def first_position(variant: Variant, start: str) -> Position:
     """The set position, or for "" the variant's own start."""
     try:
         return _start(variant, variant.name, start)
-    except EngineError as error:
+    except InputError as error:
         raise RecordError(str(error)) from None
 
 
@@ -47,7 +47,7 @@ def replay(position: Position, moves: Sequence[str], draw_rules: bool = True) ->
         try:
             after = position if draw_rules else without_draw_history(position)
             position = after.play(move)
-        except EngineError as error:
+        except InputError as error:
             raise RecordError(str(error), turn, position) from None
     return position
 

@@ -10,9 +10,9 @@ from dataclasses import MISSING, asdict, dataclass, field, fields, is_dataclass
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
-from arena.errors import ArenaError
-from arena.files import write_atomically
-from mill_engine.errors import EngineError, shorten
+from mill_common.errors import ArenaError, InputError
+from mill_common.files import write_atomically
+from mill_common.words import shorten
 from mill_engine.variant import Variant
 
 T = TypeVar("T")
@@ -230,7 +230,7 @@ def read_manifest(folder: Path) -> Manifest:
         _check_plan(manifest)
     except FileNotFoundError:
         raise ArenaError(f"{folder} is no tournament: it has no {MANIFEST_FILE}") from None
-    except (ValueError, OverflowError, RecursionError, EngineError) as error:
+    except (ValueError, OverflowError, RecursionError, InputError) as error:
         raise ArenaError(f"{path} is damaged: {error}") from None
     return manifest
 

@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from arena import system
-from arena.errors import ArenaError
 from arena.records.manifest import Manifest
+from mill_common.errors import ArenaError
+from mill_common.files import flush_to_disk
 
 ROUNDS_FILE = "rounds.jsonl"
 
@@ -70,7 +71,7 @@ class Rounds:
                 stream.truncate(self._size)  # a crash may have left half a line
                 stream.write(line)
                 stream.flush()
-                system.sync(stream.fileno())
+                flush_to_disk(stream.fileno())
             if not self._size:
                 system.sync_folder(self.path.parent)
         except OSError as error:

@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from arena.errors import UsageError
 from arena.records.escapes import tag_line
 from arena.records.game import Game
 from arena.records.pgn_writer import move_text
-from arena.text import escape_controls
+from mill_common.errors import UsageError
+from mill_common.words import escape_controls
 from mill_engine.catalog import get_variant
 from mill_engine.variant import Variant, packed
 

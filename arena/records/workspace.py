@@ -8,11 +8,13 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 from pathlib import Path
 
-from arena.errors import UsageError
 from arena.records.game import UNSPECIFIED
 from arena.records.manifest import LOG_FILE, MANIFEST_FILE
-from mill_engine.catalog import fold, get_variant
-from mill_engine.errors import VariantError, did_you_mean, shorten
+from mill_common.errors import UsageError
+from mill_common.files import exists
+from mill_common.words import did_you_mean, fold, shorten
+from mill_engine.catalog import get_variant
+from mill_engine.errors import VariantError
 from mill_engine.variant import Variant
 
 RESULTS_FOLDER = "results"
@@ -96,11 +98,6 @@ def dated_names() -> Iterator[str]:
     stamp = f"{datetime.now():%Y-%m-%d-%H%M%S}"
     yield stamp
     yield from (f"{stamp}-{number}" for number in itertools.count(2))
-
-
-def exists(path: Path) -> bool:
-    """False, too, for what can be no path, such as a name that is too long."""
-    return os.path.exists(path)  # noqa: PTH110
 
 
 def as_on_disk(path: str, folder: Path) -> str:

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from arena.errors import UsageError
 from arena.records.game import UNFINISHED, Game
-from arena.text import plural
+from mill_common.errors import UsageError
+from mill_common.words import plural
 from mill_engine.move import Move
 from mill_engine.position import Position, without_draw_history
 from mill_engine.search.alphabeta import MAX_DEPTH

@@ -6,10 +6,10 @@ from types import MappingProxyType
 from typing import NamedTuple
 
 from arena.analysis.estimate import estimate_game
-from arena.errors import ArenaError, UsageError
 from arena.records.game import BLACK_WINS, DRAW, FORFEITS, WHITE_WINS, Game
 from arena.stats.grading import deciding_turn, grade_game
-from arena.text import escape_controls, plural
+from mill_common.errors import ArenaError, UsageError
+from mill_common.words import escape_controls, plural
 from mill_engine.color import Color
 from mill_engine.move import Move
 from mill_engine.position import Position

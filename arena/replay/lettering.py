@@ -9,7 +9,7 @@ import matplotlib
 from matplotlib.ft2font import FT2Font
 from PIL import ImageDraw, ImageFont
 
-from arena.text import composed, escape_controls
+from mill_common.words import composed, escape_controls
 
 
 class Lettering:

@@ -1,6 +1,6 @@
 """A variant's rules in sentences, written from its switches."""
 
-from arena.text import plural
+from mill_common.words import plural
 from mill_engine.color import Color
 from mill_engine.limits import MAX_QUIET
 from mill_engine.notation import coordinates

@@ -4,13 +4,13 @@ import re
 import zlib
 from pathlib import Path
 
-from arena.errors import ArenaError, UsageError
-from arena.files import write_atomically
 from arena.records.loading.game_set import GameSet
-from arena.records.workspace import exists, named_folder
+from arena.records.workspace import named_folder
 from arena.replay import viewer
 from arena.replay.frames import describe_bare_result
-from arena.text import plural
+from mill_common.errors import ArenaError, UsageError
+from mill_common.files import exists, write_atomically
+from mill_common.words import plural
 from mill_engine.drawing.layout import mat_tiles
 
 PAGE_GAMES = 1000

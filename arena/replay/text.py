@@ -10,9 +10,8 @@ from arena.replay import frames as playback
 from arena.replay.board_text import draw_board
 from arena.replay.frames import Frame
 from arena.replay.unrolled import Replay
-from arena.text import escape_controls
+from mill_common.words import escape_controls, shorten
 from mill_engine.color import Color
-from mill_engine.errors import shorten
 
 _GAP = "    "
 _NAME_LENGTH = 32

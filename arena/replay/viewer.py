@@ -10,7 +10,7 @@ from markupsafe import Markup
 
 from arena.records.game import Game
 from arena.replay.viewer_data import Json, game_keys, games_data
-from arena.text import escape_controls
+from mill_common.words import escape_controls
 
 _SCRIPTS = ("_board", "_games", "_parts", "_filters", "_graph", "_address", "", "_controls")
 

@@ -13,10 +13,9 @@ from typing import Any
 from arena.records.game import FORFEITS, UNSPECIFIED, Game
 from arena.replay import frames as playback
 from arena.replay.frames import Frame
-from arena.text import escape_controls
+from mill_common.words import escape_controls, shorten
 from mill_engine.color import Color
 from mill_engine.drawing.layout import Spot, layout, mat_tiles
-from mill_engine.errors import shorten
 from mill_engine.position import Position
 from mill_engine.variant import Variant, packed
 

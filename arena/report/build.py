@@ -4,7 +4,6 @@ import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from arena.errors import UsageError
 from arena.records.loading.game_set import GameSet
 from arena.report import writers
 from arena.report.chart_style import chart_style
@@ -28,7 +27,8 @@ from arena.stats.ratings import check_method
 from arena.stats.renamed import RenamedGames, current_names
 from arena.stats.summary import with_moves
 from arena.stats.tournaments import entries, shortfalls
-from arena.text import plural
+from mill_common.errors import UsageError
+from mill_common.words import plural
 
 PAGE_BYTES = 10_000_000
 _MOST_SCRIPTS_OF_ONE_AUTHOR = 4  # by name; a tournament with more is taken for a class's

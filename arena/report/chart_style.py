@@ -23,7 +23,7 @@ from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 from PIL import Image
 
 from arena.report.document import Chart
-from arena.text import escape_controls
+from mill_common.words import escape_controls
 
 INK, SOFT, EDGE, PAPER = "#1c2026", "#59616c", "#d5d9df", "#ffffff"
 # Okabe and Ito's colours, which colour-blind readers can tell apart.

@@ -31,7 +31,7 @@ from arena.report.document import Chart, Scale
 from arena.stats.model import Floats
 from arena.stats.present.numbers import absent
 from arena.stats.sample import Codes, Mask
-from arena.text import escape_controls
+from mill_common.words import escape_controls
 from mill_engine.drawing.layout import layout
 from mill_engine.variant import Variant
 

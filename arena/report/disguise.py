@@ -15,7 +15,7 @@ from arena.records.manifest import LOG_FILE, Manifest, Player
 from arena.records.workspace import RESULTS_FOLDER
 from arena.stats.renamed import RenamedGames
 from arena.stats.tournaments import entries, retired
-from arena.text import composed
+from mill_common.words import composed
 
 
 class DisguisedGames(RenamedGames):

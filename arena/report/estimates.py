@@ -20,7 +20,7 @@ from arena.stats.present.conditions import Conditions
 from arena.stats.present.numbers import players
 from arena.stats.present.tables import measure, rate
 from arena.stats.ratings import RatingTable
-from mill_engine.catalog import fold
+from mill_common.words import fold
 from mill_engine.solving.api import oracle_for
 
 _GRADED_GAMES = 12_000  # over all variants

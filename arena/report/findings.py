@@ -8,7 +8,6 @@ from arena.stats.advantage import FIRST, NEITHER, SECOND, UNKNOWN
 from arena.stats.present.advantage import describe_starts, verdict_and_remedy
 from arena.stats.present.changes import describe_changes
 from arena.stats.present.match import MatchResult
-from arena.stats.present.numbers import listing
 from arena.stats.present.ratings import (
     describe_best,
     describe_copies,
@@ -16,6 +15,7 @@ from arena.stats.present.ratings import (
     describe_unfinished,
     draws_and_why,
 )
+from mill_common.words import listing
 
 _FIRST_MOVE = {
     FIRST: "It helps in {}.",

@@ -6,13 +6,13 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from arena import system
-from arena.errors import ArenaError
-from arena.files import write_atomically
 from arena.records.loading.game_set import GameSet
 from arena.replay.saving import reports_folder
 from arena.report import writers
 from arena.report.document import PSEUDONYMOUS, SIGNATURE, Document
 from arena.report.estimates import slug_of
+from mill_common.errors import ArenaError
+from mill_common.files import write_atomically
 
 PAGE, MARKDOWN = "index.html", "report.md"
 

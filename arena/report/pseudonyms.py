@@ -5,17 +5,15 @@ import io
 import os
 import secrets
 from collections.abc import Iterable
-from contextlib import suppress
 from pathlib import Path
 
-from arena.errors import ArenaError
-from arena.files import write_atomically
 from arena.players.entry.names import BUILTIN_BOTS
 from arena.records.loading.game_set import GameSet
 from arena.report.disguise import DisguisedGames, owners, public_names, words_of
-from arena.text import composed, csv_cell, escape_controls
-from mill_engine.errors import EngineError, shorten
-from mill_engine.text.files import read_text
+from mill_common.decoding import read_text
+from mill_common.errors import ArenaError, InputError
+from mill_common.files import locked, write_atomically
+from mill_common.words import composed, csv_cell, escape_controls, shorten
 
 _COLUMNS = ("bot", "pseudonym")
 _MAX_BYTES = 8 << 20
@@ -58,18 +56,11 @@ class Pseudonyms:
         return {bot: self._known[_spelling(bot)] for bot in wanted}
 
     def _extend(self, bots: list[str]) -> None:
-        from filelock import FileLock
-
-        lock = self.path.with_name(f".{self.path.name}.lock")
         try:
-            with FileLock(lock):
-                try:
-                    self._read()  # another command may have added some
-                    self._draw(bots)
-                    self._write()
-                finally:
-                    with suppress(OSError):
-                        lock.unlink()
+            with locked(self.path):
+                self._read()  # another command may have added some
+                self._draw(bots)
+                self._write()
         except OSError as error:
             raise ArenaError(f"cannot write the key {self.path}: {error.strerror}") from None
 
@@ -105,7 +96,7 @@ class Pseudonyms:
             self._index(header + 1)
         except OSError as error:
             raise ArenaError(f"cannot read the key {self.path}: {error.strerror}") from None
-        except (EngineError, ValueError, csv.Error) as error:
+        except (InputError, ValueError, csv.Error) as error:
             raise ArenaError(f"{self.path} is no key of pseudonyms: {error}") from None
 
     def _index(self, first: int) -> None:

@@ -21,8 +21,8 @@ from arena.report.document import (
 )
 from arena.report.estimates import Study
 from arena.stats.present import advantage as words
-from arena.stats.present.numbers import listing
 from arena.stats.present.tables import BREAKDOWNS, advantage_frame
+from mill_common.words import listing
 
 Rows = list[dict[Any, Any]]
 

@@ -14,8 +14,7 @@ from arena.report.document import Block, Cell, Head, Section, Table, Text, head_
 from arena.report.embedded_games import FORFEIT, Numbering
 from arena.report.estimates import Study
 from arena.stats.sample import codes
-from arena.text import plural
-from mill_engine.errors import shorten
+from mill_common.words import plural, shorten
 
 KINDS = {"timeout": "Out of time", "illegal-move": "Illegal move", "crash": "Crash"}
 _MOST_CAUSES = 5  # for a bot and a kind; the rest go together

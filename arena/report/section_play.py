@@ -9,7 +9,7 @@ from arena.report.estimates import Study
 from arena.report.section_forfeits import KINDS
 from arena.stats import summary
 from arena.stats.present.numbers import MISSING, absent, percent
-from arena.text import plural
+from mill_common.words import plural
 from mill_engine.solving.api import damaged_tables, how_to_build
 
 _BLUNDERS = {

@@ -12,10 +12,11 @@ from arena.report.estimates import Study, VariantStudy
 from arena.report.section_play import describe_accuracy
 from arena.stats.curve import Point
 from arena.stats.nights import MOST_NIGHTS
-from arena.stats.present.numbers import MISSING, absent, listing
+from arena.stats.present.numbers import MISSING, absent
 from arena.stats.present.ratings import describe_interval, describe_skipped
 from arena.stats.ratings import stack
 from arena.stats.sequential import rate_in_order
+from mill_common.words import listing
 
 CURVE_COLUMNS = (
     *("variant", "series", "bot", "option", "value"),

@@ -33,7 +33,7 @@ from arena.stats.ratings import (
     RatingTable,
     stack,
 )
-from arena.text import plural
+from mill_common.words import plural
 
 Link = Callable[[str], str]  # from a bot's name
 

@@ -5,8 +5,8 @@ import shlex
 from arena.records.loading.game_set import GameSet
 from arena.records.manifest import SHORT_HASH, Manifest
 from arena.report.document import Code, Fold, Head, Heading, Section, Table, Text
-from arena.stats.present.numbers import listing
 from arena.tournament.plan.command import repeat_command
+from mill_common.words import listing
 
 
 def record_section(games: GameSet) -> Section:

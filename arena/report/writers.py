@@ -8,8 +8,8 @@ import pandas as pd
 from markupsafe import Markup, escape
 
 from arena.report.document import Cell, Document
-from arena.text import csv_cell, escape_controls
 from arena.version import __version__
+from mill_common.words import csv_cell, escape_controls
 
 _TRADEMARK = (
     "TrueSkill is Microsoft's trademark, which the trueskill package's licence allows only for "

@@ -7,12 +7,11 @@ from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 from starlette.types import ASGIApp
 
-from arena.errors import ArenaError, UsageError
 from arena.serve import board_pages, projector, tournament_pages
 from arena.serve.guard import Guard
 from arena.serve.responses import render, static
 from arena.serve.site import Site, site_of
-from mill_engine.errors import EngineError
+from mill_common.errors import ArenaError, UsageError
 
 _SOURCE = "/{shelf}/{name}"
 
@@ -55,7 +54,7 @@ def _error(request: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
         status, headers = error.status_code, error.headers
         words = "There is no such page." if error.detail == "Not Found" else error.detail
-    elif isinstance(error, UsageError | EngineError):
+    elif isinstance(error, UsageError):
         status, words = 400, str(error)
     else:
         status, words = 500, site_of(request).explain(error)

@@ -6,14 +6,13 @@ from urllib.parse import urlencode
 
 import pandas as pd
 
-from arena.errors import UsageError
 from arena.records.game import BLACK_WINS, DRAW, FORFEITS, UNFINISHED, UNKNOWN, WHITE_WINS
 from arena.records.loading.filters import Selection, select
 from arena.report.document import Cell, Head, Table
 from arena.report.short_names import short_names
 from arena.serve.source import View
-from mill_engine.catalog import fold
-from mill_engine.errors import did_you_mean, shorten
+from mill_common.errors import UsageError
+from mill_common.words import did_you_mean, fold, shorten
 
 PAGE_SIZE = 50
 RESULTS = {WHITE_WINS: "1–0", BLACK_WINS: "0–1", DRAW: "½–½", UNFINISHED: "unfinished"}

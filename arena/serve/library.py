@@ -6,15 +6,16 @@ from contextlib import suppress
 from pathlib import Path
 from time import monotonic
 
-from arena.errors import ArenaError
 from arena.human.saved_game import FOLDER as PLAYED_FOLDER
 from arena.records.manifest import MANIFEST_FILE, read_manifest
-from arena.records.workspace import RESULTS_FOLDER, exists, find_source, tournaments
+from arena.records.workspace import RESULTS_FOLDER, find_source, tournaments
 from arena.report.disguise import words_of
 from arena.serve.options import ServeOptions
 from arena.serve.snapshot import Privacy
 from arena.serve.source import Source
-from arena.text import escape_controls
+from mill_common.errors import ArenaError
+from mill_common.files import exists
+from mill_common.words import escape_controls
 from mill_engine.variant import Variant
 
 _IDLE_SECONDS = 600  # after which a source's games are let go

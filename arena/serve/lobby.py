@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 from starlette.exceptions import HTTPException
 
-from arena.errors import UsageError
 from arena.human.game import HumanGame, open_game
 from arena.players.entry.entrants import resolve
 from arena.players.entry.registry import read_registry
@@ -18,8 +17,9 @@ from arena.serve.library import Library
 from arena.serve.limits import Limits
 from arena.serve.options import ServeOptions
 from arena.tournament.plan.request import TournamentOptions
+from mill_common.errors import UsageError
+from mill_common.words import shorten
 from mill_engine.catalog import BUILTIN_VARIANTS, get_variant
-from mill_engine.errors import shorten
 from mill_engine.solving.api import oracle_for
 from mill_engine.variant import Variant
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from arena.errors import UsageError
+from mill_common.errors import UsageError
 from mill_engine.variant import Variant
 
 DEFAULT_PORT = 8642

@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arena.errors import ArenaError
 from arena.records.game import BLACK_WINS, DRAW, RESULTS, WHITE_WINS
 from arena.records.log.scan import Scan
 from arena.records.log.scanner import FIELDS
 from arena.records.log.writer import is_being_written
 from arena.records.manifest import LOG_FILE, MANIFEST_FILE, Manifest, read_manifest
-from arena.text import plural
+from mill_common.errors import ArenaError
+from mill_common.words import plural
 
 OUTCOMES = ("wins", "draws", "losses")
 _FOR_BOTH_SIDES = {WHITE_WINS: ("wins", "losses"), DRAW: ("draws", "draws")}

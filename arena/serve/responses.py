@@ -11,9 +11,9 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
-from arena.errors import UsageError
 from arena.report import writers
-from mill_engine.errors import shorten
+from mill_common.errors import UsageError
+from mill_common.words import shorten
 
 _PACKAGES = ("arena.serve", "arena.replay", "arena.report")
 _TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}

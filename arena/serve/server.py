@@ -11,12 +11,12 @@ from typing import NamedTuple
 import psutil
 import uvicorn
 
-from arena.errors import ArenaError
 from arena.report.pseudonyms import Pseudonyms
 from arena.serve.app import make_app
 from arena.serve.options import DEFAULT_PORT, ServeOptions
 from arena.serve.site import Site
-from arena.stats.present.numbers import listing
+from mill_common.errors import ArenaError
+from mill_common.words import listing
 
 LOOPBACK = "127.0.0.1"
 _MOST_CONNECTIONS = 900  # below the usual limit on open files

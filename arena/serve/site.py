@@ -7,7 +7,6 @@ from typing import cast
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 
-from arena.errors import ArenaError
 from arena.records.game import Game
 from arena.serve.library import Library
 from arena.serve.limits import CLASSROOM, LOCAL, SearchQueue
@@ -15,7 +14,8 @@ from arena.serve.lobby import Lobby
 from arena.serve.options import ServeOptions
 from arena.serve.responses import number
 from arena.serve.source import View
-from mill_engine.errors import shorten
+from mill_common.errors import ArenaError
+from mill_common.words import shorten
 
 
 class Site:

@@ -10,11 +10,11 @@ from time import monotonic, thread_time
 from typing import NamedTuple
 from urllib.parse import quote
 
-from arena.errors import ArenaError
 from arena.records.loading.game_set import GameSet
 from arena.records.loading.sources import load_games
 from arena.serve.progress import LogCounter, Progress, stamp_of
 from arena.serve.snapshot import Memo, Privacy, Snapshot
+from mill_common.errors import ArenaError
 
 LOOK_SECONDS = 0.5  # between two counts of a running tournament
 LOADING_SHARE = 0.025  # of one core, while it runs

@@ -9,7 +9,6 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
-from arena.errors import ArenaError
 from arena.human.saved_game import FOLDER as PLAYED_FOLDER
 from arena.replay import viewer
 from arena.replay.viewer_data import Json, games_data
@@ -21,9 +20,9 @@ from arena.serve.responses import number, page, render, respond
 from arena.serve.site import Site, game_of, site_of, view_of
 from arena.serve.source import Source, View
 from arena.serve.standings import bot_tables, bot_url, standings
-from arena.text import plural
 from arena.tournament.bot_logs import printed_in
-from mill_engine.errors import did_you_mean, shorten
+from mill_common.errors import ArenaError
+from mill_common.words import did_you_mean, plural, shorten
 
 _LATEST = 8  # games on a tournament's page and on a bot's
 _PLAYED = 20  # games of people on the first page

@@ -4,12 +4,12 @@ from collections.abc import Callable, Generator, Iterable
 from contextlib import ExitStack, closing
 from pathlib import Path
 
-from arena.errors import UsageError
 from arena.simulation.files import check_chart, new_log, save_chart
 from arena.simulation.rows import Row, study_rows
 from arena.simulation.study import Study, StudyResult, Variants, plan_study, stream_study
 from arena.simulation.words import cautions
 from arena.tournament.plan.request import Execution, Text, Warn, text
+from mill_common.errors import UsageError
 from mill_engine.compiled import describe_engine, is_compiled
 
 

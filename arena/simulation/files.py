@@ -5,12 +5,12 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-from arena.errors import UsageError
-from arena.files import write_atomically
 from arena.records.workspace import RESULTS_FOLDER, dated_names
 from arena.simulation.rows import Row
 from arena.simulation.study import StudyResult
 from arena.simulation.words import conditions
+from mill_common.errors import UsageError
+from mill_common.files import write_atomically
 
 CHART_KINDS = ("png", "svg", "pdf")
 

@@ -11,14 +11,14 @@ from numbers import Real
 from pathlib import Path
 from typing import Any
 
-from arena.errors import UsageError
 from arena.records.workspace import find_variant
 from arena.simulation.self_play import Part, SelfPlay, Simulation, plan_self_play
 from arena.tournament.plan.request import Execution, Text, draw_seed, texts, whole
 from arena.workers.pool import run_job
+from mill_common.errors import UsageError
+from mill_common.words import shorten
 from mill_engine.catalog import BUILTIN_VARIANTS
 from mill_engine.selfplay.tally import SAMPLE, SelfPlayCounts
-from mill_engine.text.words import shorten
 from mill_engine.variant import Variant
 
 GAMES = 1000

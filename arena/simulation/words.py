@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from arena.simulation.rows import Row
 from arena.simulation.study import StudyResult, reach
 from arena.stats.interval import SIGNIFICANCE, holm
-from arena.stats.present.numbers import digits_for, listing
-from arena.text import plural
+from arena.stats.present.numbers import digits_for
+from mill_common.words import listing, plural
 from mill_engine.solving.api import credit_for
 
 _FEW = 0.1  # a share of distinct games below which the result rests on a few lines of play

@@ -4,9 +4,8 @@ import math
 from collections.abc import Set
 from typing import NamedTuple
 
-from arena.errors import UsageError
-from arena.text import composed
-from mill_engine.errors import did_you_mean, shorten
+from mill_common.errors import UsageError
+from mill_common.words import composed, did_you_mean, shorten
 
 _LARGEST = 1e6
 

@@ -5,10 +5,10 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from arena.errors import UsageError
 from arena.records.loading.game_set import GameSet
 from arena.stats.tournaments import entries
-from mill_engine.errors import did_you_mean, shorten
+from mill_common.errors import UsageError
+from mill_common.words import did_you_mean, shorten
 
 
 class Point(NamedTuple):

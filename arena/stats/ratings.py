@@ -10,7 +10,6 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr
 
-from arena.errors import UsageError
 from arena.stats.anchor import Anchor
 from arena.stats.fit import Fit, fit_games
 from arena.stats.model import DRAWN, LOGISTIC, NORMAL, C, Floats, Integers
@@ -18,6 +17,7 @@ from arena.stats.sample import Mask, Sample, by_variant
 from arena.stats.sequential import rate_in_order
 from arena.stats.sprt import Z95
 from arena.stats.surprises import Surprise, find_surprises
+from mill_common.errors import UsageError
 
 METHODS = ("trueskill", "sequential", "elo")
 OVERALL = "overall"

@@ -20,9 +20,7 @@ open_file = files.open_file
 read_at = files.read_at
 lock = files.lock
 folder_turn = files.folder_turn
-sync = files.sync
 sync_folder = files.sync_folder
-replace = files.replace
 name_fault = files.name_fault
 open_files_limit = files.open_files_limit
 

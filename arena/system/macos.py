@@ -1,6 +1,5 @@
 """macOS, and any other Unix without Linux's /proc, prctl and affinity."""
 
-import fcntl
 import os
 import sys
 from collections.abc import Iterator
@@ -59,14 +58,6 @@ def children(pid: int, recursive: bool = False) -> list[int]:
 
 def descendants(pid: int) -> Iterator[int]:
     return iter(children(pid, recursive=True))
-
-
-def sync(descriptor: int) -> None:
-    """Here `fsync` leaves the data in the drive's cache, which a power cut empties."""
-    try:
-        fcntl.fcntl(descriptor, vars(fcntl)["F_FULLFSYNC"])
-    except (OSError, KeyError):  # as on a network drive, or another Unix
-        os.fsync(descriptor)
 
 
 def adopt_orphans() -> None:

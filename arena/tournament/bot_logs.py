@@ -10,8 +10,8 @@ from arena.players.entry.names import file_name
 from arena.players.process.captured_output import GAME_HEADING, by_turn
 from arena.records.game import Game
 from arena.records.manifest import SHORT_HASH, Manifest
-from arena.text import escape_controls
 from arena.tournament.games_job import Printed
+from mill_common.words import escape_controls
 
 _FORFEIT_BYTES = 4 << 20  # what a full log still takes of forfeited games
 _HEADING = re.compile(rf"{GAME_HEADING}(\d{{1,18}})(:|$)")

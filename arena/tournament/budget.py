@@ -7,8 +7,8 @@ from contextlib import suppress
 from datetime import timedelta
 from numbers import Real
 
-from arena.errors import UsageError
-from mill_engine.errors import shorten
+from mill_common.errors import UsageError
+from mill_common.words import shorten
 
 _UNITS = {"d": 86_400, "h": 3600, "m": 60, "s": 1}
 _PART = r"([0-9]+(?:\.[0-9]+)?) *(d(?:ays?)?|h(?:ours?)?|m(?:in(?:ute)?s?)?|s(?:ec(?:ond)?s?)?) *"
@@ -46,20 +46,6 @@ class Budget:
         reserve += _RESERVE_PER_EMBEDDED_GAME * min(games, _MOST_EMBEDDED_GAMES)
         reserve += _RESERVE_SHARE * self.seconds
         return self._ends - time.monotonic() - min(reserve, self.seconds / 2)
-
-
-def describe_duration(seconds: float) -> str:
-    """In its two largest units, rounded up: `1 h 30 min`."""
-    whole = max(0, math.ceil(seconds))
-    if whole < 60:
-        return f"{whole} s"
-    if whole < 3600:
-        words = "{} min {} s".format(*divmod(whole, 60))
-    elif whole < 2 * _UNITS["d"]:
-        words = "{} h {} min".format(*divmod(math.ceil(whole / 60), 60))
-    else:
-        words = "{:,} days {} h".format(*divmod(math.ceil(whole / 3600), 24))
-    return words.partition(" 0 ")[0]
 
 
 def _seconds(given: object) -> float:

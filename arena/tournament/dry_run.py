@@ -10,12 +10,11 @@ from arena.records.log.ids import IdSet
 from arena.records.log.writer import logged_ids
 from arena.records.manifest import Manifest, Settings, read_manifest
 from arena.records.workspace import find_tournament
-from arena.text import plural
-from arena.tournament.budget import describe_duration
 from arena.tournament.plan.new import Plan
 from arena.tournament.plan.request import Change, Execution, TournamentOptions, Warn
 from arena.tournament.readiness import Readiness
 from arena.tournament.session import dealer_of, plan_new, plan_rest
+from mill_common.words import describe_duration, plural
 from mill_engine.limits import MAX_QUIET
 from mill_engine.position import Position
 from mill_engine.search.policy import Duel, Policy

@@ -7,8 +7,8 @@ from arena.players.seat import Forfeit, GameStart, Seat
 from arena.players.turn import TurnRequest
 from arena.records.comments import format_notes
 from arena.records.manifest import Settings
+from mill_common.errors import InputError
 from mill_engine.color import Color, Outcome
-from mill_engine.errors import EngineError
 from mill_engine.position import Position
 from mill_engine.variant import packed
 
@@ -50,7 +50,7 @@ class Turns:
                 clocks[self.side] = clock - reply.spent + increment
             try:
                 self.position = self.position.play(reply.move)
-            except EngineError as error:
+            except InputError as error:
                 raise Forfeit("illegal-move", str(error)) from None
             if timed:
                 self.notes[len(self.moves)] = {**(reply.notes or {}), TIME: round(reply.spent, 6)}

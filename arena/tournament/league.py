@@ -6,7 +6,6 @@ from pathlib import Path
 
 import numpy as np
 
-from arena.errors import ArenaError
 from arena.records.game import RESULTS
 from arena.records.loading.game_file import read_tournament
 from arena.records.log.ids import IdSet
@@ -15,6 +14,7 @@ from arena.records.rounds import Round, read_rounds
 from arena.tournament.plan.adaptive import Counts, next_round, owed_meetings
 from arena.tournament.plan.schedule import RoundSchedule
 from arena.tournament.plan.tickets import Tickets
+from mill_common.errors import ArenaError
 
 
 class League:

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from arena.errors import ArenaError
 from arena.players.entry.entrants import Entrant, bundles
 from arena.players.seat import Doubtful, Forfeit, GameStart
 from arena.players.seats.roster import Roster, check_can_play
@@ -14,6 +13,7 @@ from arena.records.manifest import Player, Settings
 from arena.tournament.plan.request import Execution
 from arena.tournament.referee import TRIES
 from arena.workers.pool import run_job
+from mill_common.errors import ArenaError
 from mill_engine.position import Position
 from mill_engine.variant import Variant
 

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from arena import system
-from arena.errors import UsageError
 from arena.players.entry.entrants import Entrant
 from arena.players.seats.roster import check_can_play
 from arena.records.manifest import Settings
 from arena.tournament.plan.new import Plan
 from arena.tournament.plan.request import Execution, Warn
 from arena.tournament.preflight import check_all_start, find_failures
+from mill_common.errors import UsageError
 from mill_engine.compiled import describe_engine, is_compiled
 from mill_engine.variant import Variant
 

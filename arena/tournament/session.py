@@ -10,9 +10,6 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from arena import system
-from arena.errors import ArenaError, UsageError
-from arena.files import draft_of
 from arena.players.entry.entrants import bundles, snapshot_folder
 from arena.records.log.ids import IdSet
 from arena.records.log.writer import Log, open_log, refuse_if_running
@@ -27,6 +24,8 @@ from arena.tournament.readiness import Readiness
 from arena.tournament.round_robin import RoundRobin
 from arena.workers.jobs import MAX_LOSSES, WorkLost
 from arena.workers.pool import run_job
+from mill_common.errors import ArenaError, UsageError
+from mill_common.files import rename, temporary_for
 
 if TYPE_CHECKING:
     from arena.tournament.league import League
@@ -146,15 +145,15 @@ def plan_rest(
 def start(request: TournamentOptions, execution: Execution, warn: Warn) -> Iterator[Session]:
     """Checks everything, and only then makes the tournament's folder, whole or not at all."""
     folder, plan = plan_new(request, execution, warn, Readiness(execution, warn))
-    draft = draft_of(folder)
+    temporary = temporary_for(folder)
     try:
-        (draft / "logs").mkdir(parents=True)
-        (draft / LOG_FILE).touch()
-        _write_plan(draft, plan)
+        (temporary / "logs").mkdir(parents=True)
+        (temporary / LOG_FILE).touch()
+        _write_plan(temporary, plan)
         _check_free(folder)
-        system.replace(draft, folder)
+        rename(temporary, folder)
     finally:
-        shutil.rmtree(draft, ignore_errors=True)
+        shutil.rmtree(temporary, ignore_errors=True)
     with open_log(folder, plan.manifest) as log:
         yield Session(folder, plan, log, execution)
 

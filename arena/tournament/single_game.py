@@ -4,7 +4,6 @@ import os
 import time
 from pathlib import Path
 
-from arena.errors import UsageError
 from arena.players.entry.objects import AnyBot
 from arena.players.guest import open_guest
 from arena.players.seat import Forfeit, GameStart
@@ -12,6 +11,7 @@ from arena.records.game import UNSPECIFIED, Game, time_control
 from arena.records.workspace import find_variant
 from arena.tournament.game_loop import Turns
 from arena.tournament.plan.request import TournamentOptions, draw_seed, text, whole
+from mill_common.errors import UsageError
 from mill_engine.position import Position
 from mill_engine.variant import Variant
 

@@ -12,13 +12,13 @@ from typing import Any
 
 from distributed import Future, KilledWorker
 
-from arena.errors import ArenaError
 from arena.players.entry.bundle import for_another_machine
 from arena.workers import cluster_task
 from arena.workers.cluster_connection import connection
 from arena.workers.cluster_task import Missing
 from arena.workers.jobs import Backlog, Job, R, Spans, TimeLeft
 from arena.workers.worker import WorkerDied
+from mill_common.errors import ArenaError
 
 TASK_SECONDS = 0.5
 TASKS_PER_THREAD = 2  # one runs while the other travels

@@ -15,8 +15,8 @@ from distributed import Client, Security, rpc
 from distributed.comm.addressing import get_address_host_port
 from distributed.comm.core import CommClosedError
 
-from arena.errors import ArenaError, UsageError
-from arena.records.workspace import exists
+from mill_common.errors import ArenaError, UsageError
+from mill_common.files import exists
 
 CONNECT_SECONDS = 10
 

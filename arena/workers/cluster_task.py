@@ -15,13 +15,12 @@ from typing import NamedTuple
 
 from distributed import get_worker
 
-from arena.errors import ArenaError
 from arena.players.entry.bundle import HELD_BYTES, stored_in
 from arena.players.process.environment import PACKAGES
 from arena.players.seats.builtin import script_path
 from arena.version import __version__
 from arena.workers.worker import Worker
-from mill_engine.errors import EngineError
+from mill_common.errors import ArenaError
 
 IDLE_SECONDS = 20  # then a job is let go: its coordinator may have been killed
 _EXIT_SECONDS = 2  # in which a worker's bots may end by themselves
@@ -93,7 +92,7 @@ def perform(packed: bytes) -> Missing | tuple[int, float, bytes]:
     check_build(order.build, build(), address)
     try:
         return _perform(order, address)
-    except (ArenaError, EngineError, OSError) as error:  # else it would read as the coordinator's
+    except (ArenaError, OSError) as error:  # else it would read as the coordinator's
         raise ArenaError(f"on the cluster's worker {address}: {error}") from None
 
 

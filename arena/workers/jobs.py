@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Protocol, TypeVar
 
-from arena.errors import ArenaError
+from mill_common.errors import ArenaError
 
 R = TypeVar("R", covariant=True)
 MAX_LOSSES = 5  # of workers on one and the same number

@@ -8,9 +8,9 @@ from collections.abc import Generator, Mapping
 from multiprocess.connection import wait
 
 from arena import system
-from arena.errors import ArenaError
 from arena.workers.jobs import Backlog, Job, R, Spans, TimeLeft
 from arena.workers.worker import Worker, WorkerDied
+from mill_common.errors import ArenaError
 
 _QUICK_SECONDS = 0.25  # a worker whose last chunk took less gets its next one in advance
 _LOCAL_SECONDS = 0.02  # of work in a chunk; larger results cost the runner fresh memory each time

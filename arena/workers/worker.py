@@ -17,10 +17,9 @@ from typing import Any
 import multiprocess
 
 from arena import system
-from arena.errors import ArenaError
 from arena.players.process.environment import child_settings
 from arena.workers.jobs import Job
-from mill_engine.errors import EngineError
+from mill_common.errors import ArenaError
 
 _SPAWN = multiprocess.get_context("spawn")
 _spawning = threading.Lock()
@@ -131,7 +130,7 @@ def _serve(orders: Any, answers: Any, lifeline: Any, scratch: str) -> None:
                 count, result = work(chunk, seconds)
                 answers.send_bytes(pickle.dumps((count, time.perf_counter() - began, result)))
     except Exception as error:
-        if not isinstance(error, ArenaError | EngineError | OSError):
+        if not isinstance(error, ArenaError | OSError):
             error = RuntimeError(f"a worker failed:\n{traceback.format_exc()}")
         with suppress(OSError):
             answers.send_bytes(pickle.dumps(error))

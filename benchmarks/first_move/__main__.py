@@ -10,10 +10,10 @@ import click
 import pandas as pd
 
 from arena.cli.terminal.output import note, progress, say
-from arena.files import write_atomically
 from arena.simulation.rows import Row
 from arena.tournament.plan.request import Execution
 from benchmarks.first_move import chart, measure, openings, page
+from mill_common.files import write_atomically
 from mill_engine.catalog import get_variant
 from mill_engine.solving.api import oracle_for, solve_game
 

@@ -7,9 +7,10 @@ from typing import Any
 import jinja2
 import pandas as pd
 
-from arena.stats.present.numbers import listing, percent, score_and_interval
+from arena.stats.present.numbers import percent, score_and_interval
 from benchmarks.first_move import openings
 from benchmarks.first_move.measure import OPENING_TURNS, SEARCHERS, VARIANTS, curves
+from mill_common.words import listing
 from mill_engine.catalog import get_variant
 from mill_engine.solving.api import credit_for
 

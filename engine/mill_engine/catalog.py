@@ -6,10 +6,11 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
-from mill_engine.errors import VariantError, WrongTypeError
+from mill_common.errors import WrongTypeError
+from mill_common.words import did_you_mean, shorten
+from mill_common.words import fold as fold
+from mill_engine.errors import VariantError
 from mill_engine.limits import MAX_FILE_BYTES
-from mill_engine.text.words import did_you_mean, shorten
-from mill_engine.text.words import fold as fold
 from mill_engine.variant import Variant
 from mill_engine.variant_schema import KEYS, SWITCHES, check_variant, spell_key
 
@@ -80,7 +81,7 @@ def _named(written: str, overrides: str) -> Variant:
 
 
 def _from_file(path: Path) -> Variant:
-    from mill_engine.text.toml import read_toml
+    from mill_common.toml import read_toml
 
     try:
         data = read_toml(path, MAX_FILE_BYTES, KEYS)

@@ -7,9 +7,9 @@ that no variant here has; the quiet count; and the number of the move. Extension
 
 import re
 
+from mill_common.words import shorten
 from mill_engine.errors import PositionError
 from mill_engine.notation import State, swap_for_black
-from mill_engine.text.words import shorten
 
 # The inner, middle and outer squares, each clockwise from the top.
 _RINGS = (

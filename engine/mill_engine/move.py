@@ -5,9 +5,10 @@ import re
 import warnings
 from typing import Any
 
+from mill_common.errors import WrongTypeError
+from mill_common.words import shorten
 from mill_engine import bits
-from mill_engine.errors import MalformedMoveError, WrongTypeError
-from mill_engine.text.words import shorten
+from mill_engine.errors import MalformedMoveError
 
 _SERIALS = itertools.count(1)
 _POINT = "[a-z][1-9][0-9]?"

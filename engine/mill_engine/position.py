@@ -7,10 +7,11 @@ The first line makes the methods plain C ones, which the interpreter calls more 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
+from mill_common.errors import WrongTypeError
 from mill_engine import bits, notation
 from mill_engine.catalog import get_variant
 from mill_engine.color import OUTCOMES, Color, Outcome
-from mill_engine.errors import IllegalMoveError, WrongTypeError
+from mill_engine.errors import IllegalMoveError
 from mill_engine.fen import write_fen
 from mill_engine.move import Move
 from mill_engine.variant import Variant, packed

@@ -8,14 +8,15 @@ from itertools import pairwise
 from types import MappingProxyType
 from typing import Any
 
+from mill_common.errors import WrongTypeError
+from mill_common.words import shorten
 from mill_engine import fen, notation
 from mill_engine.color import Color
-from mill_engine.errors import PositionError, WrongTypeError
+from mill_engine.errors import PositionError
 from mill_engine.limits import MAX_QUIET
 from mill_engine.move import Codec
 from mill_engine.notation import coordinates as coordinates
 from mill_engine.rules import Rules
-from mill_engine.text.words import shorten
 
 # Stored rules and fingerprints leave this value of `remove_from_mills` out: it was the only one.
 LAST_RESORT = "last-resort"

@@ -5,10 +5,11 @@ import unicodedata
 from collections.abc import Mapping
 from typing import Any
 
+from mill_common.errors import WrongTypeError
+from mill_common.words import did_you_mean, shorten
 from mill_engine import limits
 from mill_engine.color import REASONS
-from mill_engine.errors import PositionError, VariantError, WrongTypeError
-from mill_engine.text.words import did_you_mean, shorten
+from mill_engine.errors import PositionError, VariantError
 from mill_engine.variant import LAST_RESORT, Variant, packed
 
 # The keys that can also be overridden after a colon. `pieces` has no default.

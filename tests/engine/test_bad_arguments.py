@@ -3,7 +3,7 @@
 import pytest
 
 from arena import Move, Position, Variant, playouts, search
-from mill_engine.errors import ArenaError
+from mill_common.errors import ArenaError
 
 START = Position.start("mlynek")
 OVER = Position.parse("achi", "WWW/BB./... b 1 2 0")

@@ -7,9 +7,9 @@ import sys
 import pytest
 
 from arena import Position
-from arena.errors import UsageError
 from arena.players.seats.builtin import builtin_policy
 from duels import after, duel
+from mill_common.errors import UsageError
 from mill_engine.catalog import get_variant
 from mill_engine.color import OUTCOMES
 from mill_engine.search import deadline

@@ -7,8 +7,8 @@ from mill_bots.perfect import Bot
 
 import plain_solver
 from arena import Position
+from mill_common.errors import InputError
 from mill_engine.catalog import get_variant
-from mill_engine.errors import EngineError
 from mill_engine.position import state_of
 from mill_engine.search.alphabeta import AlphaBeta
 from mill_engine.search.policy import Duel, Policy
@@ -149,10 +149,10 @@ def test_errors_make_a_ladder_down_to_random_play():
 def test_it_is_refused_until_the_whole_game_is_solved(monkeypatch, tmp_path):
     monkeypatch.setenv("MILL_ARENA_CACHE", str(tmp_path))
     name = "six-mens-morris:pieces=4"
-    with pytest.raises(EngineError, match=f'has no tables; "arena solve {name}" solves it'):
+    with pytest.raises(InputError, match=f'has no tables; "arena solve {name}" solves it'):
         perfect(name)
     solved.solve_endgames(get_variant(name), 4)
-    with pytest.raises(EngineError, match="has only some tables"):
+    with pytest.raises(InputError, match="has only some tables"):
         perfect(name)
     solved.solve_game(get_variant(name))
     random = Policy(get_variant(name))
@@ -162,11 +162,11 @@ def test_it_is_refused_until_the_whole_game_is_solved(monkeypatch, tmp_path):
 
 def test_the_refusal_for_a_game_too_large_offers_its_endgames(monkeypatch):
     monkeypatch.setattr(capacity, "free_memory", lambda: 10**9)
-    with pytest.raises(EngineError, match=r"would need .*arena solve lasker-morris --endgames 4"):
+    with pytest.raises(InputError, match=r"would need .*arena solve lasker-morris --endgames 4"):
         perfect("lasker-morris")
 
 
 @pytest.mark.parametrize("options", [{"error": "2"}, {"error": "nan"}, {"trap": "true"}])
 def test_a_wrong_option_is_refused(options):
-    with pytest.raises(EngineError, match=next(iter(options))):
+    with pytest.raises(InputError, match=next(iter(options))):
         perfect("achi", **options)

@@ -2,10 +2,10 @@ import tomllib
 
 import pytest
 
+from mill_common.decoding import TextFile
+from mill_common.toml import forgiving_toml_text
 from mill_engine.catalog import get_variant
 from mill_engine.errors import VariantError
-from mill_engine.text.files import TextFile
-from mill_engine.text.toml import forgiving_toml_text
 
 CLEAN = """name = "Mlýneček"
 lines = ["a1 b1 c1", "a1 a2 a3", "a3 b3 c3"]

@@ -125,6 +125,6 @@ def test_bot_new_leaves_no_file_on_a_full_disk_and_none_that_windows_forbids(
         raise OSError(28, "No space left on device")
 
     assert "Windows does not allow" in run("bot", "new", "aux", status=2).stderr
-    monkeypatch.setattr("arena.system.sync", full)
+    monkeypatch.setattr("os.fsync", full)
     assert "No space left" in run("bot", "new", "mine", status=1).stderr
     assert not list(workspace.iterdir())

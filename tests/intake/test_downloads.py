@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from arena.errors import ArenaError
 from arena.players.intake.downloads import is_download, open_download
 from downloads import BOT, save_zip, zipped
+from mill_common.errors import ArenaError
 from running import write
 
 pytestmark = pytest.mark.usefixtures("workspace")

@@ -8,7 +8,6 @@ from pathlib import Path
 import pytest
 import tomlkit
 
-from arena.errors import ArenaError
 from arena.players.entry.bundle import HELD_BYTES, Bundle, for_another_machine, stored_in
 from arena.players.entry.entrants import bundles, resolve
 from arena.players.entry.registry import Registration, read_registry, register
@@ -16,6 +15,7 @@ from arena.players.process.working_copy import LargeFiles, WorkingCopy
 from arena.players.seats import ready_bots
 from arena.players.seats.ready_bots import BUDGET_SETTING, PLAYING, ReadyBots, memory_budget
 from downloads import BOT
+from mill_common.errors import ArenaError
 from running import play, write
 
 DATA = bytes(range(256)) * (HELD_BYTES // 16)

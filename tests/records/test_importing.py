@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from arena.errors import ArenaError, UsageError
 from arena.records.loading.sources import load_games
 from arena.records.pgn_writer import format_game
 from logged import forfeit, logged_game
+from mill_common.errors import ArenaError, UsageError
 from mill_engine.catalog import BUILTIN_VARIANTS
 from samples import DATA
 

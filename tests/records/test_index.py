@@ -4,12 +4,12 @@ from pathlib import Path
 import pytest
 from pandas.testing import assert_frame_equal
 
-from arena.errors import ArenaError
 from arena.records.loading.sources import load_games
 from arena.records.log import index
 from arena.records.log import scan as log_scan
 from arena.records.pgn_writer import format_game
 from logged import logged_game, write_tournament
+from mill_common.errors import ArenaError
 
 FOLDER = Path("results/spring")
 LOG, INDEX = FOLDER / "games.pgn", FOLDER / "games.index"

@@ -9,7 +9,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from arena import Position, PositionError, VariantError
-from arena.errors import ArenaError
 from arena.records import limits
 from arena.records.importing.importer import Importer
 from arena.records.importing.reader import PgnReader
@@ -17,6 +16,7 @@ from arena.records.legality import replay
 from arena.records.loading.sources import load_games
 from arena.records.pgn_writer import format_game
 from logged import forfeit, logged_game, write_tournament
+from mill_common.errors import ArenaError
 from mill_engine.catalog import BUILTIN_VARIANTS, get_variant
 from samples import DATA, ROOT
 

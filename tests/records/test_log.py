@@ -7,13 +7,12 @@ import threading
 
 import pytest
 
-from arena import system
-from arena.errors import ArenaError
-from arena.files import write_atomically
 from arena.records.checkout import before_checkout
 from arena.records.log.writer import LogError, is_being_written, open_log
 from arena.records.pgn_writer import format_game
 from logged import forfeit, logged_game, write_tournament
+from mill_common.errors import ArenaError
+from mill_common.files import write_atomically
 
 PLAYERS = ("Žofie", 'a "b" \\')
 GAMES = [
@@ -40,7 +39,7 @@ def manifest(tmp_path):
 
 @pytest.mark.parametrize("nuls", [b"", bytes(700)], ids=["cut", "cut-then-nuls"])
 def test_a_log_cut_at_any_byte_resumes_to_the_same_bytes(tmp_path, manifest, nuls, monkeypatch):
-    monkeypatch.setattr(system, "sync", lambda descriptor: None)  # thousands of them take minutes
+    monkeypatch.setattr(os, "fsync", lambda descriptor: None)  # thousands of them take minutes
     path = tmp_path / "games.pgn"
     ends = [len(b"".join(TEXTS[: count + 1]).rstrip()) for count in range(len(TEXTS))]
     for cut in range(len(WHOLE) + 1):
@@ -136,7 +135,7 @@ def test_the_log_is_synced_when_nothing_more_comes(tmp_path, manifest, monkeypat
     (tmp_path / "games.pgn").write_bytes(b"")
     synced = threading.Event()
     with open_log(tmp_path, manifest) as log:
-        monkeypatch.setattr(system, "sync", lambda file: os.fstat(file).st_size and synced.set())
+        monkeypatch.setattr(os, "fsync", lambda file: os.fstat(file).st_size and synced.set())
         log.append(TEXTS[0])
         assert synced.wait(30)
 

@@ -1,7 +1,7 @@
 import pytest
 
-from arena.errors import UsageError
 from arena.records.importing.opening_book import read_openings
+from mill_common.errors import UsageError
 from mill_engine.catalog import get_variant
 
 

@@ -4,11 +4,11 @@ from pathlib import Path
 
 import pytest
 
-from arena.errors import ArenaError, UsageError
 from arena.records.game import UNSPECIFIED
 from arena.records.loading.sources import load_games
 from in_process import run
 from logged import forfeit, logged_game, write_tournament
+from mill_common.errors import ArenaError, UsageError
 
 RESULTS = [("Ant", "Bee", "1-0"), ("Bee", "Ant", "1/2-1/2"), ("Ant", "Bee", "0-1")]
 TAGS = ['[White "{}"]\n[Black "{}"]\n[Result "{}"]\n'.format(*game) for game in RESULTS]

@@ -5,13 +5,13 @@ from pathlib import Path
 import pytest
 
 from arena import Position
-from arena.errors import ArenaError, UsageError
 from arena.records.game import Opening
 from arena.records.importing.opening_book import read_openings
 from arena.records.loading.sources import load_games
 from arena.records.pgn_writer import format_game
 from in_process import run
 from logged import forfeit, logged_game, write_tournament
+from mill_common.errors import ArenaError, UsageError
 from mill_engine.catalog import get_variant
 
 FLYING = "********/***@*O@*/*OO@**** w m s 3 0 3 0 0 0 0 0 0 0 0 0 1"

@@ -7,15 +7,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from arena.errors import ArenaError, UsageError
 from arena.records.loading.filters import filter_games
 from arena.records.loading.sources import load_games
 from arena.records.log.writer import open_log
 from arena.records.manifest import Player
 from arena.records.pgn_writer import format_game
 from arena.records.workspace import find_tournament
-from arena.text import escape_controls
 from logged import forfeit, logged_game, write_tournament
+from mill_common.errors import ArenaError, UsageError
+from mill_common.words import escape_controls
 from mill_engine.catalog import get_variant
 
 GAMES = [

@@ -12,7 +12,6 @@ from click.testing import CliRunner
 from playwright.sync_api import expect
 
 from arena.cli.main import cli
-from arena.errors import ArenaError
 from arena.players.intake.submissions import Submission, write_submissions
 from arena.records.loading.sources import load_games
 from arena.report.build import write_report
@@ -22,6 +21,7 @@ from arena.stats.grading import grade_game
 from arena.stats.present import tables
 from leagues import class_league
 from logged import write_tournament
+from mill_common.errors import ArenaError
 from played import game_of
 
 FIRST = ["Alabama", "Benedykt", "Cemile", "Dżoana", "Évariste", "Fayola"]

@@ -3,7 +3,6 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 
-from arena.errors import UsageError
 from arena.records.loading.sources import load_games
 from arena.report.build import write_report
 from arena.stats.curve import series_of
@@ -11,6 +10,7 @@ from arena.stats.grading import accuracy
 from arena.stats.present import tables
 from leagues import league
 from logged import logged_game, write_tournament
+from mill_common.errors import UsageError
 
 
 def games_among(workspace, *bots):

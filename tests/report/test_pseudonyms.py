@@ -2,12 +2,12 @@ from dataclasses import replace
 
 import pytest
 
-from arena.errors import ArenaError
 from arena.records.loading.sources import load_games
 from arena.records.pgn_writer import format_game
 from arena.report.pseudonyms import Pseudonyms
 from leagues import class_league
 from logged import forfeit
+from mill_common.errors import ArenaError
 
 
 def test_a_pseudonym_lasts_through_newcomers_and_new_versions(workspace):

@@ -13,7 +13,6 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from arena.cli.main import cli
-from arena.errors import ArenaError
 from arena.records.loading.sources import load_games
 from arena.records.manifest import Stage
 from arena.records.pgn_writer import format_game
@@ -31,6 +30,7 @@ from arena.stats.ratings import rating_tables
 from arena.tournament.plan.command import repeat_command
 from leagues import league, legal_games
 from logged import logged_game, write_tournament
+from mill_common.errors import ArenaError
 from mill_engine.catalog import get_variant
 from simulated import paired
 

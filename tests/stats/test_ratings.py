@@ -4,8 +4,8 @@ import pytest
 import trueskill
 from scipy.special import ndtr
 
-from arena.errors import UsageError
 from arena.stats.ratings import rating_tables
+from mill_common.errors import UsageError
 from simulated import from_counts, games_frame, paired, round_robin
 
 

@@ -11,7 +11,7 @@ COUNTS = json.loads((DATA / "counts.json").read_text())
 
 def uncompiled(folder):
     """Copies the sources there, and returns the environment in which those run."""
-    for package in (ROOT / "engine" / "mill_engine", ROOT / "arena"):
+    for package in (ROOT / "common/mill_common", ROOT / "engine/mill_engine", ROOT / "arena"):
         built = shutil.ignore_patterns("*.so", "__pycache__")
         shutil.copytree(package, folder / package.name, ignore=built)
     (folder / "cython.py").write_text("raise ImportError('a user need not have Cython')")

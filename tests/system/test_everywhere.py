@@ -13,6 +13,7 @@ import pytest
 
 from arena import system
 from arena.players.process.guardian import __name__ as guardian
+from mill_common.files import flush_to_disk
 from running import wait_for
 
 AWKWARD = b"one\r\ntwo\n\x1athree"
@@ -21,7 +22,7 @@ AWKWARD = b"one\r\ntwo\n\x1athree"
 def test_bytes_come_back_as_written_and_reading_leaves_the_position(tmp_path):
     descriptor = system.open_file(tmp_path / "log", os.O_RDWR | os.O_CREAT)
     os.write(descriptor, AWKWARD)
-    system.sync(descriptor)
+    flush_to_disk(descriptor)
     assert system.read_at(descriptor, 8, 3) == AWKWARD[3:11]
     assert os.lseek(descriptor, 0, os.SEEK_CUR) == len(AWKWARD)
     os.close(descriptor)

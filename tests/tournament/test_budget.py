@@ -4,12 +4,13 @@ from pathlib import Path
 
 import pytest
 
-from arena.errors import UsageError
 from arena.records.manifest import read_manifest
 from arena.tournament import budget
-from arena.tournament.budget import Budget, describe_duration
+from arena.tournament.budget import Budget
 from arena.tournament.dry_run import longest_game
 from in_process import run
+from mill_common.errors import UsageError
+from mill_common.words import describe_duration
 from mill_engine.catalog import get_variant
 from running import files_in, games_of, write
 

@@ -8,10 +8,10 @@ import psutil
 import pytest
 from distributed import LocalCluster
 
-from arena.errors import ArenaError
 from arena.workers.cluster_connection import connection
 from benchmarks.loopback import loopback_cluster
 from in_process import run
+from mill_common.errors import ArenaError
 from running import (
     NAIVE,
     essence,

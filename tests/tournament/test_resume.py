@@ -7,12 +7,12 @@ from pathlib import Path
 import psutil
 import pytest
 
-from arena.errors import ArenaError
 from arena.players.revisions import REVISIONS
 from arena.records.manifest import read_manifest
 from arena.tournament.plan.request import Execution, TournamentOptions
 from arena.tournament.session import start
 from in_process import run
+from mill_common.errors import ArenaError
 from running import essence, files_in, games_of, logged, marked, play, started, wait_for, write
 
 # Plays as a naive bot does, but waits in its twentieth game while the file `gate` is there.

@@ -14,9 +14,9 @@ import pytest
 
 import mill_engine.rules
 from arena import system
-from arena.files import write_atomically
 from arena.players.process import channel
 from in_process import run
+from mill_common.files import write_atomically
 from running import essence, games_of, logged, play, wait_for, write
 
 # Plays as a naive bot does, but in its tenth game it starts a detached grandchild, tells all

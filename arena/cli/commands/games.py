@@ -10,8 +10,8 @@ from arena.cli.options import source_argument, variant_option
 from arena.cli.terminal.output import FORMATS, Column, note, print_rows
 from arena.cli.terminal.streams import while_read
 from arena.cli.views.loading import load
-from arena.errors import UsageError
-from arena.text import escape_controls
+from mill_common.errors import UsageError
+from mill_common.words import escape_controls
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -9,7 +9,7 @@ import click
 from arena.cli.options import source_argument, variant_option
 from arena.cli.terminal.output import note, say
 from arena.cli.views.loading import load
-from arena.errors import UsageError
+from mill_common.errors import UsageError
 
 if TYPE_CHECKING:
     from arena.records.loading.game_set import GameSet

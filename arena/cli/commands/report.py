@@ -53,7 +53,7 @@ def command(
     note("Writing the report...")
     from arena.report.build import write_report
     from arena.report.folder import other_files, usual_folder
-    from arena.stats.present.numbers import listing
+    from mill_common.words import listing
 
     key = options["pseudonyms"]
     page = write_report(games, output or usual_folder(games, key is not None), method, **options)

@@ -6,7 +6,7 @@ import click
 
 from arena.cli.options import complete_variant
 from arena.cli.terminal.output import Column, console, format_option, note, print_rows, say
-from arena.text import escape_controls
+from mill_common.words import escape_controls
 
 if TYPE_CHECKING:
     from mill_engine.variant import Variant

@@ -5,8 +5,8 @@ import click
 from arena.cli.options import source_argument, variant_option
 from arena.cli.terminal.output import note, progress, say
 from arena.cli.views.loading import load
-from arena.errors import ArenaError
-from arena.text import plural
+from mill_common.errors import ArenaError
+from mill_common.words import plural
 
 _SHOWN_FAULTS = 50
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import click
 
 from arena.cli.terminal.streams import while_read
-from arena.text import csv_cell, escape_controls
+from mill_common.words import csv_cell, escape_controls
 
 if TYPE_CHECKING:
     from rich.console import Console

@@ -6,12 +6,12 @@ from typing import Any
 
 from arena import system
 from arena.cli.terminal.output import Column, explain, note, print_rows, say, warn
-from arena.errors import ArenaError
 from arena.players.intake.flags import USES
 from arena.records.manifest import SHORT_HASH
-from arena.text import plural
 from arena.tournament.bots.additions import Additions, Status
 from arena.tournament.bots.checking import Trial
+from mill_common.errors import ArenaError
+from mill_common.words import plural
 
 _LISTED_FILES = 20
 _LISTED_BOTS = 10

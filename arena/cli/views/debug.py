@@ -22,7 +22,7 @@ from arena.players.seat import Forfeit
 from arena.players.seats.remote import ProgramSeat
 from arena.records.manifest import Player
 from arena.replay.board_text import draw_board
-from arena.text import plural
+from mill_common.words import plural
 
 Watch = Callable[[int, float], AbstractContextManager[object]]  # around a turn, given its seconds
 

@@ -30,7 +30,7 @@ from arena.players.debug.rerun import Rerun
 from arena.players.debug.supervisor import Trail
 from arena.players.seat import GRACE, Forfeit
 from arena.records.manifest import Player
-from mill_engine.errors import shorten
+from mill_common.words import shorten
 
 
 @dataclass

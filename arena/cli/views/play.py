@@ -14,8 +14,10 @@ from arena.human.game import HumanGame
 from arena.replay import frames as playback
 from arena.replay import text as replay_text
 from arena.replay.board_text import LEGEND
+from mill_common.errors import InputError
+from mill_common.words import did_you_mean, shorten
 from mill_engine.drawing.characters import hidden_links
-from mill_engine.errors import EngineError, MalformedMoveError, did_you_mean, shorten
+from mill_engine.errors import MalformedMoveError
 from mill_engine.move import Move
 
 _COMMANDS = {
@@ -103,7 +105,7 @@ class Dialogue:
                 self._game.play(move)
                 self._closing = None
                 self._draw()
-        except EngineError as error:
+        except InputError as error:
             command = (
                 did_you_mean(typed, _COMMANDS) if isinstance(error, MalformedMoveError) else ""
             )

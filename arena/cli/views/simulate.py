@@ -20,8 +20,8 @@ from arena.simulation.self_play import Simulation
 from arena.simulation.study import Study, StudyResult
 from arena.stats.present.numbers import digits_for
 from arena.system import join_command
-from arena.text import plural
 from arena.tournament.plan.request import Execution
+from mill_common.words import plural
 
 _RESULTS = (
     Column("games", spec=","),

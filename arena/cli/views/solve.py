@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from arena.analysis.solving import COUNTS, Row
 from arena.cli.terminal.output import Column, note, print_rows, say
-from arena.text import plural
+from mill_common.words import plural
 from mill_engine.position import Position
 from mill_engine.solving.cache import Cache
 from mill_engine.variant import Variant

@@ -9,16 +9,15 @@ from typing import TYPE_CHECKING, Any
 from arena import system
 from arena.cli.terminal.output import Column, explain, note, print_rows, progress, say, warn
 from arena.cli.terminal.signals import Terminated, unwinding_on_signals
-from arena.errors import ArenaError
 from arena.players.debug.case import player_of
 from arena.records.log.writer import LogError
-from arena.text import plural
 from arena.tournament.bot_logs import log_paths
-from arena.tournament.budget import describe_duration
 from arena.tournament.dry_run import Estimate, estimate_new, estimate_rest
 from arena.tournament.match import Match
 from arena.tournament.plan.request import Change, Execution, TournamentOptions
 from arena.tournament.session import Session, resume, start
+from mill_common.errors import ArenaError
+from mill_common.words import describe_duration, plural
 
 if TYPE_CHECKING:
     from arena.records.loading.game_set import GameSet

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from itertools import chain
 from typing import NamedTuple
 
-from arena.errors import UsageError
 from arena.players.entry.entrants import is_called
 from arena.records.game import BLACK_WINS, FORFEITS, Game
 from arena.records.manifest import Manifest, Player, Settings
+from mill_common.errors import UsageError
+from mill_common.words import shorten
 from mill_engine.color import Color
-from mill_engine.errors import shorten
 from mill_engine.position import Position
 
 

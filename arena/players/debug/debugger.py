@@ -9,7 +9,9 @@ from importlib import import_module
 from types import FrameType, TracebackType
 from typing import Any
 
-_OURS = ("arena", "mill_engine", "importlib")
+from arena.players.script.loader import OUR_PACKAGES
+
+_OURS = (*OUR_PACKAGES, "importlib")
 _DEBUGGERS = ("bdb", "pdb")
 
 

@@ -6,8 +6,8 @@ from arena.players.debug.case import Case, Turn
 from arena.players.notes import TIME
 from arena.players.seat import Forfeit, GameStart, Seat
 from arena.players.turn import TurnReply, TurnRequest
+from mill_common.errors import InputError
 from mill_engine.color import Color
-from mill_engine.errors import EngineError
 from mill_engine.move import Move
 
 
@@ -37,7 +37,7 @@ class Rerun:
         reply = self._seat.play(TurnRequest(turn.position, before, self.limit, self._clock))
         try:
             turn.position.play(reply.move)
-        except EngineError as error:
+        except InputError as error:
             raise Forfeit("illegal-move", str(error)) from None
         move = str(Move.parse(reply.move))
         if turn.logged is not None:

@@ -6,12 +6,12 @@ from importlib.machinery import SourceFileLoader
 from pathlib import Path
 from types import CodeType
 
-from arena.errors import UsageError
 from arena.players.entry.entrants import Entrant, from_snapshot, resolve, snapshot_folder
 from arena.players.entry.names import split_options, split_spec, with_options
 from arena.players.entry.registry import read_registry
 from arena.players.script.pickled import ENTRY, renamed
 from arena.records.manifest import Player
+from mill_common.errors import UsageError
 
 
 def entrant_of(folder: Path, player: Player, workspace: Path, current: bool) -> Entrant:

@@ -14,7 +14,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from arena import system
-from arena.errors import ArenaError
+from mill_common.errors import ArenaError
+from mill_common.files import flush_to_disk, rename
 
 MAX_FILES = 20_000
 MAX_BYTES = 1 << 30
@@ -109,20 +110,20 @@ class Bundle:
         for fault in filter(None, map(system.name_fault, name.split("/"))):
             raise ArenaError(f"a bot's file {name} cannot be written here: {fault}")
         path.parent.mkdir(parents=True, exist_ok=True)
-        draft = path.with_name(f".{os.getpid()}.tmp") if durable else path
+        temporary = path.with_name(f".{os.getpid()}.tmp") if durable else path
         try:
-            with draft.open("wb") as stream:
+            with temporary.open("wb") as stream:
                 stream.writelines([content] if isinstance(content, bytes) else content.blocks())
                 if durable:
                     stream.flush()
-                    os.fsync(stream.fileno())
+                    flush_to_disk(stream.fileno())
         except BaseException:
-            draft.unlink(missing_ok=True)
+            temporary.unlink(missing_ok=True)
             raise
         if name in self.executable:
-            draft.chmod(0o755)
+            temporary.chmod(0o755)
         if durable:
-            system.replace(draft, path)
+            rename(temporary, path)
 
     def with_more(self, other: "Bundle") -> "Bundle":
         """With those of the other's files whose names it lacks."""

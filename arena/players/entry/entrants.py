@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from arena import system
-from arena.errors import ArenaError, UsageError
 from arena.players.entry.bundle import Bundle
 from arena.players.entry.gather import gather_program, gather_script, read_files
 from arena.players.entry.left_out import left_out
@@ -23,9 +22,10 @@ from arena.players.entry.registry import REGISTRY_FILE, Registration, read_regis
 from arena.players.revisions import builtin_version
 from arena.records.checkout import before_checkout
 from arena.records.manifest import SHORT_HASH, Player, read_manifest
-from arena.records.workspace import exists, find_tournament, named_folder
-from arena.text import composed
-from mill_engine.errors import did_you_mean, shorten
+from arena.records.workspace import find_tournament, named_folder
+from mill_common.errors import ArenaError, UsageError
+from mill_common.files import exists
+from mill_common.words import composed, did_you_mean, shorten
 from mill_engine.search.options import COPY
 
 

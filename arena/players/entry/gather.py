@@ -10,11 +10,11 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from arena import system
-from arena.errors import UsageError
 from arena.players.entry.bundle import MAX_BYTES, MAX_FILES, Bundle, Files
 from arena.players.intake.sources import parsed, without_wide_encoding
 from arena.players.script.loader import PROTECTED_MODULES
 from arena.records.manifest import MANIFEST_FILE
+from mill_common.errors import UsageError
 
 ENTRY = "bot.py"
 _CLUTTER = ("__pycache__", "__MACOSX", "Thumbs.db", "desktop.ini", "arena.toml")

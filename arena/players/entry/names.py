@@ -5,10 +5,9 @@ import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from arena.errors import UsageError
 from arena.players.revisions import REVISIONS
-from arena.text import composed, escape_controls
-from mill_engine.errors import shorten
+from mill_common.errors import UsageError
+from mill_common.words import composed, escape_controls, shorten
 
 BUILTIN_BOTS = tuple(REVISIONS)
 MAX_NAME = 64

@@ -6,9 +6,9 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, Protocol, TypeGuard
 
-from arena.errors import UsageError
 from arena.players.entry.names import BUILTIN_BOTS, MAX_NAME, with_options
-from arena.text import composed, escape_controls
+from mill_common.errors import UsageError
+from mill_common.words import composed, escape_controls
 
 
 class Chooser(Protocol):

@@ -4,7 +4,7 @@ import os
 import re
 import shlex
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
@@ -14,20 +14,19 @@ import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
 from arena import system
-from arena.errors import ArenaError, UsageError
-from arena.files import write_atomically
 from arena.players.entry.names import BUILTIN_BOTS, check_name, read_options
-from arena.records.workspace import as_on_disk, exists
-from arena.text import composed
-from mill_engine.errors import EngineError, did_you_mean, shorten
-from mill_engine.text.files import read_text
-from mill_engine.text.toml import forgiving_toml_text
+from arena.records.workspace import as_on_disk
+from mill_common.decoding import read_text
+from mill_common.errors import ArenaError, UsageError
+from mill_common.files import exists, locked, write_atomically
+from mill_common.toml import forgiving_toml_text
+from mill_common.words import composed, did_you_mean, shorten
 
 REGISTRY_FILE = "arena.toml"
 PROTOCOLS = ("line", "uci")
 FORMAT = 1
 _MAX_BYTES = 1 << 20
-_UNREADABLE = (TOMLKitError, EngineError, UsageError, RecursionError)
+_UNREADABLE = (TOMLKitError, UsageError, RecursionError)
 _TOP_KEYS = ("format", "bots")
 _KEYS = ("path", "include", "command", "protocol", "options")
 
@@ -145,7 +144,7 @@ def _editing(workspace: Path) -> Iterator[tuple[Any, dict[str, Registration]]]:
 
     The caller changes both the document and the bots, so that one can be checked by the other.
     """
-    with locked(workspace / f".{REGISTRY_FILE}.lock"):
+    with locked(workspace / REGISTRY_FILE):
         with _naming_the_file(workspace):
             document, known = _parse(forgiving_toml_text(_text(workspace), _TOP_KEYS))
         yield document, known
@@ -154,18 +153,6 @@ def _editing(workspace: Path) -> Iterator[tuple[Any, dict[str, Registration]]]:
             del document[_bots_key(document)]
             document["bots"] = {name: _table(bot) for name, bot in known.items()}
         write_atomically(workspace / REGISTRY_FILE, tomlkit.dumps(document).encode())
-
-
-@contextmanager
-def locked(path: Path) -> Iterator[None]:
-    from filelock import FileLock  # slow to import, and most commands only read
-
-    with FileLock(path):
-        try:
-            yield
-        finally:
-            with suppress(OSError):
-                path.unlink()  # one who was waiting notices, and locks a new file
 
 
 def _holds(text: str, bots: Mapping[str, Registration]) -> bool:

@@ -16,13 +16,13 @@ from typing import Any
 
 import cloudpickle
 
-from arena.errors import UsageError
 from arena.players.entry.bundle import MAX_BYTES, Bundle
 from arena.players.entry.fingerprint import Fingerprint
 from arena.players.entry.gather import folder_files, gather_script, read_files
 from arena.players.entry.objects import BotObject
 from arena.players.script.loader import PROTECTED_MODULES
 from arena.players.script.pickled import ENTRY, PYTHON, is_local, renamed, shared_generator
+from mill_common.errors import UsageError
 
 
 def save_object(bot: BotObject, name: str, workspace: Path) -> tuple[Bundle, str]:

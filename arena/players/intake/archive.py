@@ -14,10 +14,9 @@ from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
-from arena.errors import ArenaError
 from arena.players.entry.bundle import MAX_BYTES, MAX_FILES
-from arena.text import composed, escape_controls
-from mill_engine.errors import shorten
+from mill_common.errors import ArenaError
+from mill_common.words import composed, escape_controls, shorten
 
 MAX_ENTRIES = 200_000  # in one archive
 MAX_TOTAL_BYTES = 16 << 30  # of a whole download, unpacked

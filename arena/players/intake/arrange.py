@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
 from arena import system
-from arena.errors import ArenaError
 from arena.players.entry.bundle import Bundle, Content, FileOnDisk, Files
 from arena.players.intake.archive import MAX_NESTING, Unpacker, open_archive, safe_path, shown_name
 from arena.players.intake.downloads import Upload, is_code
@@ -19,7 +18,8 @@ from arena.players.intake.sources import (
     notebook_files,
 )
 from arena.players.intake.submissions import Submission
-from mill_engine.errors import shorten
+from mill_common.errors import ArenaError
+from mill_common.words import shorten
 
 _DOCUMENTS = (".pdf", ".doc", ".docx", ".odt", ".ppt", ".pptx", ".odp")
 _OTHER_ARCHIVES = (".rar", ".7z", ".tar", ".gz", ".tgz")

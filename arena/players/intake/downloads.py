@@ -9,12 +9,12 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
-from arena.errors import ArenaError, UsageError
 from arena.players.entry.bundle import MAX_BYTES
 from arena.players.entry.gather import ENTRY
 from arena.players.intake.archive import Member, blocks, open_archive, open_zip
 from arena.players.intake.sources import MAX_SOURCE_BYTES
-from arena.text import composed
+from mill_common.errors import ArenaError, UsageError
+from mill_common.words import composed
 
 # The name has spaces in place of its own underscores. The default group has no number, and
 # releases differ in the underscores round it. A file follows in a folder, or in the same name.

@@ -5,11 +5,11 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import PurePosixPath
 
-from arena.errors import ArenaError
 from arena.players.entry.gather import ENTRY
 from arena.players.intake.reading_code import imported
 from arena.players.intake.sources import parsed
-from mill_engine.errors import shorten
+from mill_common.errors import ArenaError
+from mill_common.words import shorten
 
 _PLAYS = re.compile(rb"^[ \t]*def[ \t]+choose_move\b", re.M)
 _MOST_CANDIDATES = 50  # beyond that, how they import each other is not worth working out

@@ -9,7 +9,7 @@ from arena.players.entry.names import BUILTIN_BOTS, MAX_NAME
 from arena.players.intake.archive import safe_name
 from arena.players.intake.downloads import Upload
 from arena.players.intake.submissions import INDEX_FILE, NOT_ADDED, Submission
-from arena.text import escape_controls
+from mill_common.words import escape_controls
 
 _FOLDER_BYTES = 100
 

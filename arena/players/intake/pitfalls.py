@@ -12,7 +12,8 @@ from arena.players.entry.gather import called_name, is_installed_module
 from arena.players.intake.near_misses import about_module, about_path
 from arena.players.intake.reading_code import Found, dotted, imported, playing_code, text_of
 from arena.players.process.environment import FIXED
-from mill_engine.errors import shorten
+from arena.players.script.loader import OUR_PACKAGES
+from mill_common.words import shorten
 
 WRITES = "in the sandbox a bot can write only to the folder that tempfile.gettempdir() gives"
 _NETWORK = re.compile(
@@ -75,7 +76,7 @@ def _about_import(name: str, found: Found, files: Collection[str]) -> Iterator[s
 
 def _is_hidden(module: Path) -> bool:
     """Whether it is found only through PYTHONPATH or an editable install."""
-    is_ours = any(part in ("arena", "mill_engine", "mill_bots") for part in module.parts[-2:])
+    is_ours = any(part in OUR_PACKAGES for part in module.parts[-2:])
     is_shown = module.is_relative_to(sys.prefix) or module.is_relative_to(sys.base_prefix)
     return not (is_ours or is_shown or any(part.endswith("-packages") for part in module.parts))
 

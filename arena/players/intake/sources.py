@@ -6,7 +6,7 @@ import json
 import re
 import warnings
 
-from arena.errors import ArenaError
+from mill_common.errors import ArenaError
 
 MAX_SOURCE_BYTES = 32 << 20  # of one script or notebook as it is handed in
 MAX_CODE_BYTES = 16 << 20  # of all the code of a submission, which has to be parsed

@@ -7,9 +7,8 @@ from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 from typing import Any
 
-from arena.errors import ArenaError
-from arena.files import write_atomically
-from arena.players.entry.registry import locked
+from mill_common.errors import ArenaError
+from mill_common.files import locked, write_atomically
 
 SUBMISSIONS_FOLDER = "submissions"
 INDEX_FILE = "index.json"
@@ -80,7 +79,7 @@ def _submission(row: dict[str, Any]) -> Submission:
 def editing_submissions(workspace: Path) -> Iterator[list[Submission]]:
     """The submissions, which no other process changes meanwhile. It leaves no empty folder."""
     home = workspace / SUBMISSIONS_FOLDER
-    with locked(workspace / f".{SUBMISSIONS_FOLDER}.lock"):
+    with locked(home):
         is_new = not home.exists()
         if not (is_new or home.is_dir()):
             raise ArenaError(f"{home} is a file, where a folder for submissions must go; move it")

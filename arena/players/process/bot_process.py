@@ -10,7 +10,6 @@ from time import perf_counter
 from typing import NoReturn
 
 from arena import system
-from arena.errors import ArenaError
 from arena.players.notes import Notes, add_notes
 from arena.players.process.captured_output import Output
 from arena.players.process.channel import FIRST_LOOK, Channel
@@ -21,6 +20,7 @@ from arena.players.process.working_copy import WorkingCopy
 from arena.players.seat import GRACE, Doubtful, Forfeit
 from arena.players.turn import TurnReply
 from arena.records.game import FORFEITS
+from mill_common.errors import ArenaError
 
 MAX_PROCESSES = 256
 _LOOK = 0.02  # seconds between looks at a thinking bot's time, memory and output

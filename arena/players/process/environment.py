@@ -3,10 +3,15 @@
 import os
 from pathlib import Path
 
+import mill_common
 import mill_engine
 from arena.system import CHILD_ENVIRONMENT
 
-PACKAGES = (Path(__file__).parents[2], Path(mill_engine.__path__[0]))  # ours that a bot imports
+# Ours that a bot imports.
+PACKAGES = (
+    Path(__file__).parents[2],
+    *(Path(one.__path__[0]) for one in (mill_engine, mill_common)),
+)
 _THREAD_LIMITS = (
     "OMP_NUM_THREADS",
     "OPENBLAS_NUM_THREADS",

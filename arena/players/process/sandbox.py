@@ -8,9 +8,9 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from arena import system
-from arena.errors import ArenaError
 from arena.players.process.environment import FIXED, PACKAGES
 from arena.players.process.sandbox_advice import remedy
+from mill_common.errors import ArenaError
 
 BOT_FOLDER = "/bot"
 TEMPORARY_BYTES = 256 << 20

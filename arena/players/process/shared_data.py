@@ -12,6 +12,7 @@ from pathlib import Path
 
 from arena.players.entry.bundle import Bundle, FileOnDisk
 from arena.system import lock
+from mill_common.files import rename
 
 _WHOLE = 10**9  # the time that a copy is stamped with; any write changes it
 _PATIENCE = 120.0  # seconds to wait for another worker's copying
@@ -32,7 +33,7 @@ def link_shared(bundle: Bundle, names: Sequence[str], scratch: Path, folder: Pat
                     bundle.write_file(name, shared)
                     os.utime(shared, (_WHOLE, _WHOLE))
             if not link(shared, folder / name):
-                shared.replace(folder / name)
+                rename(shared, folder / name)
 
 
 def link(source: Path, target: Path) -> bool:

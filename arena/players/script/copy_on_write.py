@@ -5,6 +5,8 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from mill_common.files import rename
+
 MARKER = "shares-files"  # beside the folder of a bot that has such files
 _WRITING = os.O_WRONLY | os.O_RDWR | os.O_TRUNC
 
@@ -41,9 +43,9 @@ def _own_copy(name: Any, folder: Path, empty: bool) -> None:
         return
     import shutil
 
-    draft = folder.with_name(f"copy-{os.urandom(8).hex()}")
+    temporary = folder.with_name(f"copy-{os.urandom(8).hex()}")
     if empty:
-        draft.touch(status.st_mode & 0o777)
+        temporary.touch(status.st_mode & 0o777)
     else:
-        shutil.copy2(path, draft)
-    draft.replace(path)
+        shutil.copy2(path, temporary)
+    rename(temporary, path)

@@ -22,7 +22,7 @@ from arena.players.script.loader import search_path
 from arena.players.script.runner import Script, end_fork
 from arena.players.script.turns import answer_turns
 from arena.players.seat import Forfeit, GameStart
-from arena.text import escape_controls
+from mill_common.words import escape_controls
 from mill_engine.position import Position
 from mill_engine.variant import Variant
 

@@ -10,8 +10,9 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+OUR_PACKAGES = ("arena", "mill_bots", "mill_common", "mill_engine")
 # A file beside a script cannot stand in for these: a rival may well be called `random.py`.
-PROTECTED_MODULES = sys.stdlib_module_names | {"arena", "mill_engine"}
+PROTECTED_MODULES = sys.stdlib_module_names | set(OUR_PACKAGES) - {"mill_bots"}
 SCRIPT_PATH = "MILL_ARENA_SCRIPT"  # in the environment, where the script's own children find it
 _NAMELESS = "__bot__"  # a script whose file's name cannot be its module's
 _PACKAGE = "__bot_folder__"  # the folder of a script that imports with `from .`

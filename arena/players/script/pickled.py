@@ -15,11 +15,11 @@ from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
 
-from arena.errors import ArenaError
+from arena.players.script.loader import OUR_PACKAGES
+from mill_common.errors import ArenaError
 
 ENTRY = "bot.pickle"
 PYTHON = f"Python {sys.version_info.major}.{sys.version_info.minor}"
-_OURS = ("arena", "mill_engine", "mill_bots")
 # The generators behind `random.choice` and its like. A copy would escape each game's seed.
 _GENERATORS = {"random": "_inst", "numpy.random.mtrand": "_rand"}
 
@@ -37,7 +37,7 @@ def is_local(name: str | None) -> bool:
     if name not in sys.modules or name == "__main__":
         return True
     file = getattr(sys.modules[name], "__file__", None) or ""
-    return name.partition(".")[0] not in _OURS and _is_own_file(file)
+    return name.partition(".")[0] not in OUR_PACKAGES and _is_own_file(file)
 
 
 @cache

@@ -18,8 +18,8 @@ from arena.players.script.loader import load_script
 from arena.players.script.seeding import seed_globals
 from arena.players.script.turns import ALONE, BY_NAME, SECOND, ScriptGame
 from arena.players.seat import Forfeit, GameStart
+from mill_common.words import shorten
 from mill_engine import bits
-from mill_engine.errors import shorten
 
 MAX_REASON = 300
 

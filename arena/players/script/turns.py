@@ -7,8 +7,7 @@ from typing import Any
 
 from arena.players.script.context import Context
 from arena.players.seat import Forfeit
-from arena.text import escape_controls
-from mill_engine.errors import shorten
+from mill_common.words import escape_controls, shorten
 from mill_engine.move import Move
 from mill_engine.position import Position
 from mill_engine.variant import packed

@@ -7,13 +7,13 @@ from pathlib import Path
 from time import perf_counter
 
 from arena import system
-from arena.errors import UsageError
 from arena.players.entry.names import BUILTIN_BOTS, split_options, with_options
 from arena.players.process.limits import BotLimits
 from arena.players.script.loader import load_module
 from arena.players.seat import GameStart, Seat
 from arena.players.turn import TurnReply, TurnRequest
-from mill_engine.errors import EngineError, did_you_mean, shorten
+from mill_common.errors import InputError, UsageError
+from mill_common.words import did_you_mean, shorten
 from mill_engine.search.deadline import fair_share
 from mill_engine.search.policy import Policy
 from mill_engine.search.policy_bot import PolicyBot
@@ -37,7 +37,7 @@ def _bot_class(name: str) -> type[PolicyBot]:
 def make_policy(name: str, options: Mapping[str, str], variant: Variant) -> Policy:
     try:
         return _bot_class(name).policy(variant, options)
-    except EngineError as error:
+    except InputError as error:
         raise UsageError(f"{with_options(name, options)}: {error}") from None
 
 

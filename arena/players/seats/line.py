@@ -9,8 +9,8 @@ from arena.players.process.bot_process import BotProcess
 from arena.players.seat import Forfeit, GameStart
 from arena.players.seats.remote import ProgramSeat
 from arena.players.turn import TurnRequest
+from mill_common.words import shorten
 from mill_engine import bits
-from mill_engine.errors import shorten
 from mill_engine.position import Position
 from mill_engine.variant import packed
 

@@ -2,10 +2,10 @@
 
 import os
 
-from arena.errors import UsageError
 from arena.players.seat import Seat
 from arena.system import open_files_limit, usable_cores, usable_memory
-from mill_engine.errors import shorten
+from mill_common.errors import UsageError
+from mill_common.words import shorten
 
 BUDGET_SETTING = "MILL_ARENA_READY_MB"
 PLAYING = 3  # the latest bots count for nothing: two play, and one of them may have come early

@@ -16,7 +16,7 @@ from arena.players.script import stacks
 from arena.players.seat import Doubtful, Forfeit, GameStart, Seat
 from arena.players.turn import TurnReply, TurnRequest
 from arena.records.manifest import Player
-from arena.text import escape_controls
+from mill_common.words import escape_controls
 from mill_engine.position import Position
 
 _NO_SPACE = ("No space left on device", "ENOSPC", "Disk quota exceeded")

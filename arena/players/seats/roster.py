@@ -6,7 +6,6 @@ from functools import lru_cache
 from pathlib import Path
 from time import sleep
 
-from arena.errors import ArenaError, UsageError
 from arena.players.process.limits import BotLimits
 from arena.players.process.sandbox import Sandbox
 from arena.players.process.working_copy import LargeFiles, WorkingCopy, disk_is_full
@@ -19,6 +18,7 @@ from arena.players.seats.remote import RemoteSeat, ScriptSeat
 from arena.players.seats.uci import UciSeat
 from arena.players.seats.uci_rules import rule_options
 from arena.records.manifest import Player, Settings
+from mill_common.errors import ArenaError, UsageError
 from mill_engine.variant import Variant
 
 _BUILTINS_KEPT = 8  # with their search tables; another is quickly made again

@@ -11,8 +11,9 @@ from arena.players.seat import Forfeit, GameStart
 from arena.players.seats.remote import ProgramSeat
 from arena.players.seats.uci_rules import MOST_QUIET, USUAL_RULES, draw_options, rule_options
 from arena.players.turn import TurnRequest
+from mill_common.errors import InputError
+from mill_common.words import did_you_mean, shorten
 from mill_engine.color import Color
-from mill_engine.errors import EngineError, did_you_mean, shorten
 from mill_engine.position import Position
 from mill_engine.search.deadline import fair_share
 from mill_engine.search.options import COPY, Options
@@ -47,7 +48,7 @@ class UciSeat(ProgramSeat):
         try:
             options = Options(self.player.options, *self.player.options)
             self._seconds = options.number(TIME_OPTION, 1e6, 0.001, 1e6)
-        except EngineError as error:
+        except InputError as error:
             raise Forfeit("crash", str(error)) from None
 
     def announce(self, process: BotProcess, start: GameStart) -> None:

@@ -1,6 +1,6 @@
 """A variant's rules as Sanmill's options."""
 
-from arena.errors import UsageError
+from mill_common.errors import UsageError
 from mill_engine.catalog import get_variant
 from mill_engine.variant import Variant
 

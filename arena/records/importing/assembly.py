@@ -6,7 +6,7 @@ from arena.records import limits
 from arena.records.escapes import unescape
 from arena.records.game import black_moves_first
 from arena.records.legality import RecordError
-from arena.text import composed
+from mill_common.words import composed
 from mill_engine.variant import Variant
 
 Numbering = tuple[int, int]  # the turns to a move number, and the turns counted before the first

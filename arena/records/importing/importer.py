@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from arena.errors import ArenaError, UsageError
 from arena.records.comments import share_out
 from arena.records.escapes import seconds, whole_number
 from arena.records.game import (
@@ -29,9 +28,11 @@ from arena.records.importing.tables import COLUMNS_NEEDED
 from arena.records.importing.tokens import normalise, read_result
 from arena.records.legality import RecordError, first_position, replay
 from arena.records.limits import MAX_VARIANTS
-from mill_engine.catalog import CORE_VARIANTS, fold, get_variant
+from mill_common.errors import ArenaError, UsageError
+from mill_common.words import fold, shorten
+from mill_engine.catalog import CORE_VARIANTS, get_variant
 from mill_engine.color import Outcome
-from mill_engine.errors import VariantError, shorten
+from mill_engine.errors import VariantError
 from mill_engine.position import Position
 from mill_engine.variant import Variant
 

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from arena.errors import ArenaError, UsageError
 from arena.records.game import Opening
 from arena.records.importing.assembly import Record
 from arena.records.importing.notes import Notes
 from arena.records.importing.record_file import read_records, set_position
 from arena.records.legality import RecordError, first_position, replay
 from arena.records.limits import MAX_OPENINGS
+from mill_common.errors import ArenaError, UsageError
 from mill_engine.variant import Variant
 
 _MOST_LISTED = 200  # faults; a file with more is most likely no file of openings

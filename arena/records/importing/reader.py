@@ -10,7 +10,7 @@ from arena.records.importing import tokens as words
 from arena.records.importing.assembly import Record, RecordBuilder
 from arena.records.importing.notes import Notes
 from arena.records.legality import RecordError
-from mill_engine.errors import shorten
+from mill_common.words import shorten
 
 _NAME = r"\[ *([a-z][\w+#-]*+)[ :=]*+"
 _QUOTED_TAG = re.compile(_NAME + r'"((?:[^"\\]|\\.)*+)" *\]', re.IGNORECASE | re.ASCII)

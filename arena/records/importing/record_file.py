@@ -5,15 +5,14 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from pathlib import Path
 
-from arena.errors import ArenaError
 from arena.records.importing.assembly import Record
 from arena.records.importing.notes import Notes
 from arena.records.importing.reader import PgnReader
 from arena.records.importing.tables import HEADER_LINES, read_table
 from arena.records.legality import first_position
 from arena.records.limits import MAX_GAME_SIZE, MAX_TAG
-from mill_engine.errors import EngineError
-from mill_engine.text.files import TextFile
+from mill_common.decoding import TextFile, describe_guess
+from mill_common.errors import ArenaError, InputError
 from mill_engine.variant import Variant
 
 _EMPTY_BOARD = re.compile(r"\*{8}/\*{8}/\*{8} w [pr] p 0 (\d+) 0 \1 ")  # as Sanmill's FEN starts
@@ -31,10 +30,10 @@ def read_records(path: Path, notes: Notes, lists: bool = False) -> Iterator[Reco
                 break
         lines = chain(head, rest)
         yield from read_table(head, lines, notes) or PgnReader(notes, lists).records(lines)
-    except EngineError as error:
+    except InputError as error:
         raise ArenaError(f"{path}: {error}") from None
     if text.code_page:
-        notes.add("encoding", f"it is not UTF-8, and was read as {text.code_page}")
+        notes.add("encoding", f"it is {describe_guess(text.code_page)}")
 
 
 def set_position(record: Record, variant: Variant) -> str:

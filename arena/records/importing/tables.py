@@ -15,9 +15,7 @@ from arena.records.importing.notes import Notes
 from arena.records.importing.reader import PgnReader
 from arena.records.importing.tokens import normalise, read_result
 from arena.records.legality import RecordError
-from arena.text import composed
-from mill_engine.catalog import fold
-from mill_engine.errors import shorten
+from mill_common.words import composed, fold, shorten
 
 HEADER_LINES = 30  # a header stands within this many lines of the top
 COLUMNS_NEEDED = "a table of results needs the columns white, black and result"

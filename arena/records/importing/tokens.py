@@ -6,7 +6,7 @@ The patterns expect text that has been through `normalise`.
 import re
 
 from arena.records.game import BLACK_WINS, DRAW, UNFINISHED, WHITE_WINS
-from mill_engine.text.files import PLAIN_PUNCTUATION
+from mill_common.decoding import PLAIN_PUNCTUATION
 
 # PlayOK numbers the points of Nine Men's Morris row by row.
 _ROWS = "a7 d7 g7 b6 d6 f6 c5 d5 e5 a4 b4 c4 e4 f4 g4 c3 d3 e3 b2 d2 f2 a1 d1 g1"

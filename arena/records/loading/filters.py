@@ -8,7 +8,6 @@ from typing import Any, TypeAlias, TypeVar
 
 import pandas as pd
 
-from arena.errors import UsageError
 from arena.records.game import (
     BLACK_WINS,
     DRAW,
@@ -21,9 +20,8 @@ from arena.records.game import (
 from arena.records.importing.tokens import read_result
 from arena.records.loading.game_set import GameSet
 from arena.records.workspace import find_variant
-from arena.text import composed
-from mill_engine.catalog import fold
-from mill_engine.errors import did_you_mean, shorten
+from mill_common.errors import UsageError
+from mill_common.words import composed, did_you_mean, fold, shorten
 from mill_engine.variant import Variant
 
 T = TypeVar("T")

@@ -8,7 +8,6 @@ from pathlib import Path
 import numpy as np
 
 from arena import system
-from arena.errors import ArenaError
 from arena.records.comments import share_out
 from arena.records.escapes import read_comment, seconds, unescape, whole_number
 from arena.records.game import FORFEITS, Game
@@ -17,6 +16,7 @@ from arena.records.log.scan import Scan
 from arena.records.log.scanner import TEXT_FIELDS, Scanner
 from arena.records.log.writer import is_being_written
 from arena.records.manifest import LOG_FILE, Manifest, read_manifest
+from mill_common.errors import ArenaError
 from mill_engine.variant import Variant
 
 

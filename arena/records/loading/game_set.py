@@ -12,12 +12,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from arena.errors import ArenaError, UsageError
 from arena.records.game import RESULTS, Game, black_moves_first
 from arena.records.legality import RecordError, check_logged
 from arena.records.loading.game_file import GameFile
 from arena.records.manifest import SHORT_HASH, Manifest
-from mill_engine.errors import shorten
+from mill_common.errors import ArenaError, UsageError
+from mill_common.words import shorten
 from mill_engine.variant import Variant
 
 _SCORES = np.array([1, 0.5, 0, np.nan])  # in the order of RESULTS

@@ -15,7 +15,7 @@ from arena.records.loading.game_set import GameSet
 from arena.records.loading.spool import Spool
 from arena.records.manifest import read_manifest
 from arena.records.workspace import find_source, find_variant
-from arena.text import plural
+from mill_common.words import plural
 from mill_engine.variant import Variant
 
 Chosen = list[NDArray[np.intp]]  # for each file, the rows to keep

@@ -12,7 +12,6 @@ from typing import IO
 
 import numpy as np
 
-from arena.errors import ArenaError
 from arena.records.game import Game
 from arena.records.importing.importer import Importer
 from arena.records.importing.notes import Notes
@@ -21,7 +20,8 @@ from arena.records.loading.game_file import GameFile, texts_of
 from arena.records.log.index import scan_rows
 from arena.records.log.scan import Scan
 from arena.records.pgn_writer import format_game
-from mill_engine.errors import shorten
+from mill_common.errors import ArenaError
+from mill_common.words import shorten
 from mill_engine.variant import Variant
 
 

@@ -18,9 +18,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from arena.files import write_atomically
 from arena.records.log.scan import Scan
 from arena.records.log.scanner import FIELDS, TEXT_FIELDS
+from mill_common.files import write_atomically
 
 INDEX_FILE = "games.index"
 WORTH_INDEXING = 1 << 22  # bytes of log; fewer are scanned in a few milliseconds

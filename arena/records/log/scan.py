@@ -9,13 +9,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from arena import system
-from arena.errors import ArenaError
 from arena.records.escapes import unescape
 from arena.records.game import TERMINATIONS
 from arena.records.limits import MAX_GAME_SIZE
 from arena.records.log.scanner import FIELDS, PADDING, TEXT_FIELDS, Scanner
 from arena.records.manifest import MANIFEST_FILE, Manifest
-from mill_engine.errors import shorten
+from mill_common.errors import ArenaError
+from mill_common.words import shorten
 
 BLOCK = 100_000  # small enough for the allocator to reuse, where more would be mapped afresh
 _REMEDY = "mend it, or delete that game's lines and let `arena resume` play it again"

@@ -9,8 +9,6 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from arena import system
-from arena.errors import ArenaError
-from arena.files import remove_drafts, write_atomically
 from arena.records.checkout import forbid_conversion
 from arena.records.limits import MAX_GAME_SIZE
 from arena.records.log.ids import IdSet
@@ -18,7 +16,9 @@ from arena.records.log.scan import Scan
 from arena.records.log.scanner import FIELDS
 from arena.records.manifest import LOG_FILE, MANIFEST_FILE, Manifest
 from arena.records.workspace import RESULTS_FOLDER
-from arena.text import plural
+from mill_common.errors import ArenaError
+from mill_common.files import flush_to_disk, remove_abandoned, write_atomically
+from mill_common.words import plural
 
 SYNC_SECONDS = 0.5
 _locked: set[int] = set()  # the descriptors through which this process holds a writer's lock
@@ -109,7 +109,7 @@ class Log:
         if self._unsynced:
             self._unsynced = False
             try:
-                system.sync(self._descriptor)
+                flush_to_disk(self._descriptor)
             except OSError as error:
                 self._failure = error
 
@@ -224,9 +224,9 @@ def _tidy(folder: Path, manifest: Manifest) -> None:
     forbid_conversion(folder)
     if not any(name.endswith(".tmp") for player in manifest.players for name in player.files):
         for inner, _, _ in os.walk(folder):
-            remove_drafts(Path(inner))
+            remove_abandoned(Path(inner))
     if folder.parent.name == RESULTS_FOLDER:
-        remove_drafts(folder.parent)
+        remove_abandoned(folder.parent)
 
 
 def _count_games(path: Path) -> int | None:

@@ -37,8 +37,8 @@ from arena.stats.present.numbers import percent
 from arena.stats.present.ratings import describe_interval, describe_scale
 from arena.stats.summary import with_moves
 from arena.stats.tournaments import shortfalls
-from arena.text import plural
 from arena.tournament.bot_logs import log_paths
+from mill_common.words import plural
 
 _MOST_GAMES = 200
 _GAMES_IN_VIEW = 10

@@ -4,8 +4,6 @@ import hashlib
 from collections.abc import Mapping
 from pathlib import Path
 
-from arena.errors import ArenaError
-from arena.files import write_atomically
 from arena.records.loading.game_set import GameSet
 from arena.report import writers
 from arena.report.document import FEEDBACK
@@ -17,6 +15,8 @@ from arena.report.feedback.page import Pages
 from arena.report.folder import taking_turns
 from arena.report.pseudonyms import Pseudonyms
 from arena.stats.grading import Grader
+from mill_common.errors import ArenaError
+from mill_common.files import write_atomically
 
 MARKS = "marks.csv"
 _DIGESTS = ".marks.sha256"  # of marks.csv as we wrote it, to notice a teacher's own entries

@@ -20,7 +20,7 @@ from arena.stats.present.numbers import (
 )
 from arena.stats.present.ratings import describe_copies
 from arena.stats.sprt import elo_of
-from arena.text import plural
+from mill_common.words import plural
 
 _EQUALS = '"equal" is what the first of two equal players would score'
 LEGENDS = {

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from arena.records.loading.game_set import GameSet
-from arena.stats.present.numbers import chance, listing
+from arena.stats.present.numbers import chance
 from arena.stats.present.ratings import describe_record
 from arena.stats.ratings import CONVINCING, RatingTable
 from arena.stats.tournaments import entries
+from mill_common.words import listing
 
 
 def describe_changes(

@@ -15,7 +15,7 @@ from arena.records.manifest import Manifest
 from arena.records.workspace import RESULTS_FOLDER
 from arena.stats.sample import NO_OPENING, Sample, flag
 from arena.stats.tournaments import entries, shortfalls
-from arena.text import plural
+from mill_common.words import plural
 from mill_engine.catalog import BUILTIN_VARIANTS, get_variant
 from mill_engine.position import Position
 from mill_engine.solving.api import can_solve, credit_for, how_to_build, known_value, oracle_for

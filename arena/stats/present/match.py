@@ -10,11 +10,10 @@ from arena.records.loading.game_set import GameSet
 from arena.stats.match import MatchTally
 from arena.stats.match_at_once import PAIR_COLUMNS, tally_at_once
 from arena.stats.pairs import find_pairs
-from arena.stats.present.numbers import listing
 from arena.stats.sample import UNPAIRED, Sample
 from arena.stats.sprt import BOUND
 from arena.stats.tournaments import entries, variants_kept
-from arena.text import plural
+from mill_common.words import listing, plural
 
 _OVERRUN = 20_000  # more pairs than can be under way, and so be logged, when a test stops
 _LOPSIDED = 0.1  # how much longer one arm of an interval may be than the other, beside a ±

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable
 
 from arena.records.game import UNNAMED
+from mill_common.words import listing
 
 MISSING = "–"
 
@@ -36,14 +37,6 @@ def digits_for(low: float | None, high: float | None) -> int:
     if low is None or high is None or not high - low > 0:
         return 1
     return max(1, min(4, math.ceil(-math.log10(25 * (high - low)))))
-
-
-def listing(names: Iterable[str], most: int = 8) -> str:
-    """`a, b and c`, or the first few and how many more."""
-    items = list(names)
-    if len(items) > most:
-        items[most - 1 :] = [f"{len(items) - most + 1} more"]
-    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 
 def players(bots: Iterable[str], most: int = 8) -> str:

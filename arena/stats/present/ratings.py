@@ -9,12 +9,12 @@ from arena.records.loading.game_set import GameSet
 from arena.stats.model import DRAWN
 from arena.stats.present.conditions import Conditions, as_source, varying_helps
 from arena.stats.present.match import MatchResult
-from arena.stats.present.numbers import MISSING, absent, chance, listing, percent
+from arena.stats.present.numbers import MISSING, absent, chance, percent
 from arena.stats.ratings import ANCHOR, AT_LEAST, AT_MOST, CONVINCING, TIED, RatingTable
 from arena.stats.sample import Sample, by_variant
 from arena.stats.surprises import Surprise
 from arena.stats.tournaments import shortfalls
-from arena.text import plural
+from mill_common.words import listing, plural
 
 _METHODS = {
     "trueskill": "TrueSkill's model fitted to all games at once",

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable, Sequence
 
 import pandas as pd
 
-from arena.errors import UsageError
 from arena.records.loading.game_set import GameSet
 from arena.stats.advantage import (
     ADVANTAGE_COLUMNS,
@@ -19,6 +18,7 @@ from arena.stats.present.conditions import Conditions
 from arena.stats.ratings import CROSS_COLUMNS, RATING_COLUMNS, RatingTable, rating_tables, stack
 from arena.stats.renamed import RenamedGames, current_names
 from arena.stats.tournaments import frame_of, retired
+from mill_common.errors import UsageError
 from mill_engine.solving.api import KnownValue
 
 BREAKDOWNS = ("variant", "strength", "first-move")

@@ -5,7 +5,6 @@ import os
 import resource
 import signal
 import sys
-from os import fsync as sync
 from time import thread_time as thread_clock
 
 from arena.system.linux.pinning import own_core
@@ -29,7 +28,6 @@ __all__ = [
     "is_asleep",
     "nameless_bytes",
     "own_core",
-    "sync",
     "thread_clock",
     "times",
 ]

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from arena.system.posix import machine
+from mill_common.files import flush_to_disk
 
 _MOST_FILES = 8192
 
@@ -51,22 +51,12 @@ def _is_taken(descriptor: int) -> bool:
     return False
 
 
-def sync(descriptor: int) -> None:
-    """Makes what was written outlast a power cut."""
-    machine.sync(descriptor)
-
-
 def sync_folder(folder: Path) -> None:
     """Makes new names in the folder outlast a power cut, where the file system can."""
     descriptor = os.open(folder, os.O_RDONLY)
     with suppress(OSError):
-        sync(descriptor)
+        flush_to_disk(descriptor)
     os.close(descriptor)
-
-
-def replace(draft: Path, path: Path) -> None:
-    """Gives a file or a folder its name. A file of that name is replaced, in one step."""
-    draft.replace(path)
 
 
 def name_fault(name: str) -> str:

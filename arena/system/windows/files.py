@@ -8,7 +8,6 @@ import os
 import re
 import sys
 import threading
-import time
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -21,7 +20,6 @@ assert sys.platform == "win32"
 _LOCKED_BYTE = 1 << 62  # far beyond any content, since a lock bars others from what it covers
 _AT_ONCE, _EXCLUSIVE = 1, 2
 _LOCK_VIOLATION = 33
-_PATIENCE = 3.0  # seconds; a virus scanner or an indexer soon lets go of a new file
 _FORBIDDEN = re.compile(r'[<>:"|?*\\\x00-\x1f]')
 _DEVICE = re.compile(r"(con|prn|aux|nul|conin\$|conout\$|com[1-9¹²³]|lpt[1-9¹²³]) *(\.|$)", re.I)
 _seeking = threading.Lock()
@@ -68,25 +66,8 @@ def folder_turn(folder: Path) -> Iterator[None]:
         _winapi.CloseHandle(mutex)
 
 
-def sync(descriptor: int) -> None:
-    os.fsync(descriptor)
-
-
 def sync_folder(folder: Path) -> None:
     """NTFS keeps a journal of names, and a folder cannot be opened to flush it."""
-
-
-def replace(draft: Path, path: Path) -> None:
-    deadline = time.perf_counter() + _PATIENCE
-    while True:
-        try:
-            draft.replace(path)
-            return
-        except PermissionError:
-            if time.perf_counter() > deadline:
-                cause = "it is open in another program, or read-only; close it and try again"
-                raise PermissionError(errno.EACCES, cause, str(path)) from None
-        time.sleep(0.02)
 
 
 def name_fault(name: str) -> str:

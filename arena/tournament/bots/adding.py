@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from arena.errors import ArenaError, UsageError
 from arena.players.entry.entrants import Entrant, from_registration
 from arena.players.entry.names import default_name
 from arena.players.entry.registry import (
@@ -20,11 +19,11 @@ from arena.players.entry.registry import (
 from arena.players.intake.downloads import is_download
 from arena.players.intake.flags import code_hash, equal_groups, uses_of
 from arena.records.manifest import Settings
-from arena.text import composed
 from arena.tournament.bots.additions import Addition, Additions, Status, find_start_failures
 from arena.tournament.bots.class_intake import ClassOptions, take_in
 from arena.tournament.plan.request import Execution, Warn
-from mill_engine.errors import shorten
+from mill_common.errors import ArenaError, UsageError
+from mill_common.words import composed, shorten
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from arena.errors import ArenaError
 from arena.players.entry.entrants import Entrant
 from arena.records.manifest import Player, Settings
-from arena.text import plural
 from arena.tournament.plan.request import Execution
 from arena.tournament.preflight import Failure, find_failures
+from mill_common.errors import ArenaError
+from mill_common.words import plural
 from mill_engine.catalog import get_variant
 
 

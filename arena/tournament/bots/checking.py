@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from arena.errors import ArenaError, UsageError
 from arena.players.entry.entrants import Entrant, bundles
 from arena.players.entry.registry import read_registry
 from arena.players.intake.pitfalls import find_pitfalls
@@ -22,6 +21,7 @@ from arena.tournament.plan.new import Plan, plan_tournament
 from arena.tournament.plan.request import Execution, TournamentOptions, Warn, spelled
 from arena.tournament.preflight import find_failures
 from arena.workers.pool import run_job
+from mill_common.errors import ArenaError, UsageError
 from mill_engine.color import Color
 
 GAMES = 4  # on each variant

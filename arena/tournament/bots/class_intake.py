@@ -6,8 +6,6 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from arena.errors import ArenaError
-from arena.files import draft_of, remove_drafts
 from arena.players.entry.entrants import Entrant, from_registration
 from arena.players.entry.gather import ENTRY
 from arena.players.entry.registry import Registration, check_free, read_registry, register
@@ -24,10 +22,11 @@ from arena.players.intake.submissions import (
     write_submissions,
 )
 from arena.records.manifest import SHORT_HASH, Settings
-from arena.text import plural
 from arena.tournament.bots.additions import Addition, Additions, Status, find_start_failures
 from arena.tournament.plan.request import Execution, Warn
-from mill_engine.errors import shorten
+from mill_common.errors import ArenaError
+from mill_common.files import remove_abandoned, rename, temporary_for
+from mill_common.words import plural, shorten
 
 
 @dataclass(frozen=True)
@@ -72,8 +71,8 @@ def take_in(
 
 @contextmanager
 def _staging(workspace: Path) -> Iterator[Path]:
-    folder = draft_of(workspace / SUBMISSIONS_FOLDER / "incoming")
-    remove_drafts(folder.parent)
+    folder = temporary_for(workspace / SUBMISSIONS_FOLDER / "incoming")
+    remove_abandoned(folder.parent)
     folder.mkdir(exist_ok=True)
     try:
         yield folder
@@ -211,7 +210,7 @@ class _Intake:
         path = f"{SUBMISSIONS_FOLDER}/{one.now.folder}"
         if one.status in (Status.ADDED, Status.UPDATED):
             with suppress(FileNotFoundError):
-                (self._workspace / path).rename(self._staging / f"old {one.now.folder}")
+                rename(self._workspace / path, self._staging / f"old {one.now.folder}")
         elif one.status in (Status.FAILED, Status.STILL_FAILING):
             path = (
                 f"{SUBMISSIONS_FOLDER}/{NOT_ADDED}/{one.now.folder}-{one.now.digest[:SHORT_HASH]}"
@@ -220,7 +219,7 @@ class _Intake:
                 return ""
         if one.staged.exists() and not (self._workspace / path).exists():
             (self._workspace / path).parent.mkdir(exist_ok=True)
-            one.staged.rename(self._workspace / path)
+            rename(one.staged, self._workspace / path)
         return path
 
     def _addition(self, one: _Incoming, path: str) -> Addition:

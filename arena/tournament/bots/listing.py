@@ -7,8 +7,6 @@ from importlib import resources
 from pathlib import Path
 from typing import Any
 
-from arena.errors import ArenaError, UsageError
-from arena.files import write_atomically
 from arena.players.entry.entrants import builtin, from_registration
 from arena.players.entry.names import BUILTIN_BOTS, check_name
 from arena.players.entry.registry import Registration, read_registry, unregister
@@ -19,8 +17,10 @@ from arena.players.intake.submissions import (
     read_submissions,
     write_submissions,
 )
-from arena.text import composed
 from arena.tournament.plan.request import Warn
+from mill_common.errors import ArenaError, UsageError
+from mill_common.files import write_atomically
+from mill_common.words import composed
 
 NOT_ADDED = "not added"  # the kind of a submission that has no bot
 

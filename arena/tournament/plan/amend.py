@@ -3,7 +3,6 @@
 from dataclasses import replace
 from pathlib import Path
 
-from arena.errors import ArenaError, UsageError
 from arena.players.entry.entrants import Entrant, from_snapshot, is_called
 from arena.records.manifest import Manifest, Player, Stage
 from arena.records.rounds import read_rounds
@@ -11,7 +10,8 @@ from arena.tournament.plan.lineup import Lineup
 from arena.tournament.plan.new import Plan, Sieve, check_lineup, enter, finish_plan
 from arena.tournament.plan.request import Change, Warn, check_length
 from arena.tournament.plan.sync import describe_changed, sync
-from mill_engine.errors import did_you_mean
+from mill_common.errors import ArenaError, UsageError
+from mill_common.words import did_you_mean
 
 
 def amend(

@@ -6,7 +6,6 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Protocol
 
-from arena.errors import ArenaError, UsageError
 from arena.players.entry.entrants import Entrant, resolve, with_labels
 from arena.players.entry.objects import BotObject
 from arena.players.entry.registry import read_registry
@@ -20,13 +19,15 @@ from arena.records.manifest import (
     Stage,
     read_manifest,
 )
-from arena.records.workspace import RESULTS_FOLDER, dated_names, exists, find_tournament
+from arena.records.workspace import RESULTS_FOLDER, dated_names, find_tournament
 from arena.tournament.plan.command import repeat_command
 from arena.tournament.plan.openings import balanced_openings, check_random_openings
 from arena.tournament.plan.request import ROUNDS, TournamentOptions, Warn, draw_seed
 from arena.version import __version__
+from mill_common.errors import ArenaError, UsageError
+from mill_common.files import exists
+from mill_common.words import shorten
 from mill_engine.catalog import CORE_VARIANTS, get_variant
-from mill_engine.errors import shorten
 from mill_engine.position import Position
 from mill_engine.variant import Variant
 

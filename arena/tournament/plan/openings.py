@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from functools import lru_cache
 
-from arena.errors import UsageError
 from arena.records.game import Opening
 from arena.records.manifest import Manifest
 from arena.tournament.plan.schedule import Fixture, derive_seed
+from mill_common.errors import UsageError
 from mill_engine import bits
 from mill_engine.position import Position
 from mill_engine.search.policy import Policy

@@ -13,12 +13,11 @@ from pathlib import Path
 from typing import Any
 
 from arena import system
-from arena.errors import UsageError
 from arena.players.entry.objects import AnyBot, BotObject, is_object
 from arena.records.manifest import FLAGS, MAX_GAMES, SECONDS, Settings
-from arena.text import escape_controls, plural
 from arena.tournament.budget import Budget
-from mill_engine.errors import did_you_mean, shorten
+from mill_common.errors import UsageError
+from mill_common.words import did_you_mean, escape_controls, plural, shorten
 from mill_engine.variant import Variant
 
 GAMES = 20

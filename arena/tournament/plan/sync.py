@@ -5,14 +5,14 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from arena.errors import ArenaError
 from arena.players.entry.entrants import Entrant
 from arena.players.entry.registry import read_registry
 from arena.records.manifest import Player
-from arena.text import plural
 from arena.tournament.plan.lineup import Lineup
 from arena.tournament.plan.new import Sieve, try_to_enter
 from arena.tournament.plan.request import Warn
+from mill_common.errors import ArenaError
+from mill_common.words import plural
 
 _MOST_NAMED = 8
 

@@ -6,8 +6,8 @@ import random
 import threading
 from dataclasses import dataclass
 
+from mill_common.errors import InputError, WrongTypeError
 from mill_engine import bits
-from mill_engine.errors import EngineError, WrongTypeError
 from mill_engine.move import Move
 from mill_engine.position import Position
 from mill_engine.search.alphabeta import MAX_DEPTH, MAX_NODES, AlphaBeta
@@ -110,7 +110,7 @@ def _whole(name: str, value: int, most: int) -> int:
             return int(value)
     except TypeError:
         raise WrongTypeError.of(f"{name} must be a whole number", value) from None
-    raise EngineError(f"{name} must be a whole number from 1 to {most:,}, not {value!r}")
+    raise InputError(f"{name} must be a whole number from 1 to {most:,}, not {value!r}")
 
 
 def _seconds(time: float) -> float:
@@ -119,7 +119,7 @@ def _seconds(time: float) -> float:
             return max(time, 1e-9)  # a bot that is late still wants a move
     except TypeError:
         raise WrongTypeError.of("time must be a number of seconds", time) from None
-    raise EngineError("time must be a number of seconds, not nan")
+    raise InputError("time must be a number of seconds, not nan")
 
 
 def _seed(seed: int | None) -> int:

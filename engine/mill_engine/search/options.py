@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
-from mill_engine.errors import EngineError
-from mill_engine.text.words import did_you_mean, shorten
+from mill_common.errors import InputError
+from mill_common.words import did_you_mean, shorten
 
 COPY = "copy"  # any bot takes this option, which only makes it a player of another name
 _TRUTH = {"true": True, "yes": True, "on": True, "1": True}
@@ -19,7 +19,7 @@ class Options:
             if key not in known and key != COPY:
                 listed = f"; the options are {', '.join(known)}" if known else "; it takes none"
                 hint = did_you_mean(key, known) or listed
-                raise EngineError(f'no option named "{shorten(key)}"{hint}')
+                raise InputError(f'no option named "{shorten(key)}"{hint}')
 
     def __contains__(self, key: str) -> bool:
         return key in self._given
@@ -50,5 +50,5 @@ class Options:
             pass
         raise self._wrong(key, f"{kind} from {low:,} to {high:,}")
 
-    def _wrong(self, key: str, wanted: str) -> EngineError:
-        return EngineError(f'"{key}" must be {wanted}, not "{shorten(self._given[key])}"')
+    def _wrong(self, key: str, wanted: str) -> InputError:
+        return InputError(f'"{key}" must be {wanted}, not "{shorten(self._given[key])}"')

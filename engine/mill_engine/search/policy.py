@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING
 
+from mill_common.errors import InputError
 from mill_engine import bits
-from mill_engine.errors import EngineError
 from mill_engine.variant import Variant, packed
 from mill_engine.walk import MutablePosition
 
@@ -37,7 +37,7 @@ class Policy:
     def move(self, position: "Position", seed: int, turn: int, seconds: float) -> "Move":
         """`choose`, for a caller in Python."""
         if position.outcome is not None:
-            raise EngineError("the game is over, so there is no move to choose")
+            raise InputError("the game is over, so there is no move to choose")
         code = self.choose(MutablePosition(position), bits.stream(seed, turn), seconds)
         return packed(position.variant).codec.move(code)
 

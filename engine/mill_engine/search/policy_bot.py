@@ -32,7 +32,7 @@ class PolicyBot:
 
     @staticmethod
     def policy(variant: Variant, options: Mapping[str, str]) -> Policy:
-        """A new policy. Raises EngineError for wrong options, or a variant that it cannot play."""
+        """A new policy. Raises InputError for wrong options, or a variant that it cannot play."""
         raise NotImplementedError
 
     def choose_move(self, position: Position, context: Turn) -> Move:

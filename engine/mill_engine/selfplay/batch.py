@@ -4,9 +4,9 @@ from array import array
 from collections import Counter
 from typing import TYPE_CHECKING
 
+from mill_common.errors import InputError
 from mill_engine import bits
 from mill_engine.color import OUTCOMES, Outcome
-from mill_engine.errors import EngineError
 from mill_engine.search.deadline import deadline, passed
 from mill_engine.search.policy import Policy
 from mill_engine.selfplay.tally import SAMPLE, Played, SelfPlayCounts
@@ -115,7 +115,7 @@ class SelfPlayBatch:
             seed = bits.stream(seed, 1 << 30)
             tries += 1
             if tries == OPENING_TRIES:
-                raise EngineError(
+                raise InputError(
                     f"random games are nearly always over within {self.opening_turns} turns; "
                     "use fewer opening turns"
                 )

@@ -12,8 +12,8 @@ from math import comb
 from pathlib import Path
 from typing import NamedTuple
 
+from mill_common.errors import InputError
 from mill_engine.catalog import BUILTIN_VARIANTS, get_variant
-from mill_engine.errors import EngineError
 from mill_engine.position import Position, state_of
 from mill_engine.solving import plan
 from mill_engine.solving.builder import (
@@ -153,12 +153,12 @@ def solve_endgames(
 ) -> Oracle:
     """Builds the tables with empty hands and up to `most` pieces a side."""
     if variant.mill != "remove":
-        raise EngineError(f"no piece is ever removed in {variant}, so it has no endgames")
+        raise InputError(f"no piece is ever removed in {variant}, so it has no endgames")
     if not 3 <= most <= variant.pieces:
-        raise EngineError(f"the endgames of {variant} have 3 to {variant.pieces} pieces a side")
+        raise InputError(f"the endgames of {variant} have 3 to {variant.pieces} pieces a side")
     roots = plan.endgames(variant, most)
     if not roots:
-        raise EngineError(f"the board of {variant} has no room for three pieces a side")
+        raise InputError(f"the board of {variant} has no room for three pieces a side")
     _check(variant, roots, f"the endgames of {variant} with up to {most} pieces a side")
     return _build(variant, roots, threads, progress, announce)
 

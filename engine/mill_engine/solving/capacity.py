@@ -3,11 +3,11 @@
 import shutil
 from pathlib import Path
 
-from mill_engine.errors import EngineError
+from mill_common.errors import InputError
 from mill_engine.machine import memory_left
 
 
-class TooLargeError(EngineError):
+class TooLargeError(InputError):
     """A request that this machine cannot hold. The message gives its size."""
 
 

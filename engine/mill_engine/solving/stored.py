@@ -14,7 +14,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, NamedTuple, Protocol
 
-from mill_engine.errors import EngineError
+from mill_common.errors import InputError
 from mill_engine.solving.planes import PLANES, Planes, plane_size
 from mill_engine.solving.table import BLOCK
 
@@ -32,7 +32,7 @@ _per_thread = threading.local()
 Spread = Callable[[Callable[[range], list[bytes]], Iterable[range]], Iterable[list[bytes]]]
 
 
-class DamagedTableError(EngineError):
+class DamagedTableError(InputError):
     """A table's file that fails its checks."""
 
     def __init__(self, path: Path, part: str = "") -> None:

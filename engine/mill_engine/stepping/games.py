@@ -3,8 +3,8 @@
 from array import array
 from typing import Any
 
+from mill_common.errors import InputError
 from mill_engine import bits
-from mill_engine.errors import EngineError
 from mill_engine.position import Position, from_state
 from mill_engine.search.policy import Policy
 from mill_engine.stepping.encoder import Encoder
@@ -109,7 +109,7 @@ class SteppedGames:
                 self._reply(slot, walk)
             if walk.ending == bits.ONGOING:
                 return
-        raise EngineError(
+        raise InputError(
             f"games of {self.variant} are nearly always over before your first turn"
             + ("; use fewer opening turns" if self.opening_turns else "")
         )

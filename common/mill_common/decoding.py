@@ -1,15 +1,16 @@
-"""Reads text files however they were saved."""
+"""Turns bytes into text, however a file was saved."""
 
 import codecs
 import gzip
+import re
+import warnings
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import partial
-from itertools import chain
+from itertools import chain, filterfalse
 from pathlib import Path
 
-from mill_engine.errors import EngineError
-from mill_engine.text.code_pages import WESTERN, guess_code_page
+from mill_common.errors import InputError
 
 # What word processors and web pages put for a space, a dash or a quote; one character for one.
 _SPACES = "\xa0\u2002\u2003\u2007\u2009\u200a\u202f\u3000\u200b\u200e\u200f\u2060\ufeff\x0b\x0c\x1a"
@@ -20,12 +21,6 @@ PLAIN_PUNCTUATION = {
 } | {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}  # full-width forms of ASCII
 
 _BLOCK = 1 << 16
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 _NOT_TEXT = {
     b"PK\x03\x04": "a zip archive or an office document",
     b"\xd0\xcf\x11\xe0": "an office document",
@@ -34,15 +29,47 @@ _NOT_TEXT = {
 }
 
 
+# Moves and other ASCII say nothing of a code page, and would drown the few names that do.
+_WORD = re.compile(rb"[0-9A-Za-z\x80-\xff]+")
+_NO_HINT = re.compile(rb"[0-9]|^[A-Za-z]+$|^[\x91-\x97]$")
+# One name is little to go by, so the code pages that our users most often have get a head start.
+_WESTERN = "windows-1252"
+_FAVOURED = {_WESTERN: 3.0, "windows-1250": 2.5, "windows-1251": 2.5}
+
+
+class EncodingGuessed(UserWarning):
+    """A file was not Unicode. The message names the code page that it was read in."""
+
+
+def guess_encoding(data: bytes) -> str:
+    """The encoding of bytes that are not UTF-8."""
+    import chardet
+
+    if b"\0" not in data:  # as UTF-16 and UTF-32 have
+        data = b" ".join([b"", *filterfalse(_NO_HINT.search, _WORD.findall(data)), b""])
+    guesses = chardet.detect_all(data, True, encoding_era=chardet.EncodingEra.MODERN_WEB)
+    odds = [((one["encoding"] or _WESTERN).lower(), one["confidence"]) for one in guesses]
+    best, _ = max(odds, key=lambda guess: guess[1] * _FAVOURED.get(guess[0], 1))
+    return _WESTERN if data.decode(best, "replace") == data.decode(_WESTERN, "replace") else best
+
+
+def is_unicode(encoding: str) -> bool:
+    return encoding.startswith("utf")
+
+
+def describe_guess(encoding: str) -> str:
+    return f"not UTF-8, and was read as {encoding}"
+
+
 class TextFile:
-    """UTF-8, UTF-16, UTF-32 or a Windows code page, with any line ends, gzipped or not."""
+    """UTF-8, UTF-16, UTF-32 or a code page, with any line ends, gzipped or not."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
         self.code_page: str | None = None  # set once the reading has depended on a guess
 
     def lines(self, longest: int) -> Iterator[str]:
-        """Streams the lines, without their ends. Raises EngineError past `longest` bytes in one."""
+        """Streams the lines, without their ends. Raises InputError past `longest` bytes in one."""
         rest = b""
         number = 0
         for block in self._blocks():
@@ -53,7 +80,7 @@ class TextFile:
             number += len(lines)
             rest = rest[cut:]
             if len(rest) > longest:
-                raise EngineError(f"line {number + 1} is longer than {longest:,} bytes")
+                raise InputError(f"line {number + 1} is longer than {longest:,} bytes")
         yield from self._decode(rest)
 
     def _decode(self, content: bytes) -> list[str]:
@@ -62,8 +89,7 @@ class TextFile:
             return list(map(bytes.decode, lines))
         except UnicodeDecodeError:  # line by line, since files get joined
             foreign = {line for line in lines if not _is_utf8(line)}
-            self.code_page = self.code_page or guess_code_page(b"\n".join(foreign))
-            page = self.code_page or WESTERN
+            page = self.code_page = self.code_page or guess_encoding(b"\n".join(sorted(foreign)))
             return [line.decode(page if line in foreign else "utf-8", "replace") for line in lines]
 
     def _blocks(self) -> Iterator[bytes]:
@@ -74,49 +100,32 @@ class TextFile:
                 head = stream.read(_BLOCK).removeprefix(codecs.BOM_UTF8)
                 for mark, kind in _NOT_TEXT.items():
                     if head.startswith(mark):
-                        raise EngineError(f"it is {kind}; save it as plain text")
+                        raise InputError(f"it is {kind}; save it as plain text")
                 blocks: Iterator[bytes] = chain([head], iter(partial(stream.read, _BLOCK), b""))
-                if wide := _wide_encoding(head):
+                if b"\0" in head and is_unicode(wide := guess_encoding(head)):
                     blocks = map(str.encode, codecs.iterdecode(blocks, wide))
                 for block in blocks:
                     if b"\0" in block:
-                        raise EngineError("it holds NUL bytes, so it is damaged or is no text")
+                        raise InputError("it holds NUL bytes, so it is damaged or is no text")
                     yield block
         except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-            raise EngineError(f"the gzip file is damaged: {error}") from None
+            raise InputError(f"the gzip file is damaged: {error}") from None
         except UnicodeError:
-            raise EngineError(f"it starts as {wide} text, but is cut short or no text") from None
+            raise InputError(f"it starts as {wide} text, but is cut short or no text") from None
 
 
 def _is_utf8(line: bytes) -> bool:
     return line.decode(errors="ignore").encode() == line
 
 
-def _wide_encoding(head: bytes) -> str | None:
-    """UTF-16 without a mark shows in the NUL that goes with each ASCII character."""
-    for mark, encoding in _MARKS:
-        if head.startswith(mark):
-            return encoding
-    even, odd = head[::2].count(0), head[1::2].count(0)
-    if max(even, odd) > len(head) // 8 and max(even, odd) > 8 * min(even, odd):
-        return "utf-16-be" if even > odd else "utf-16-le"
-    return None
-
-
 def read_text(path: Path, limit: int) -> str:
-    """The file's text, each line ending in a plain newline. Raises EngineError past `limit`."""
-    lines = []
-    size = 0
-    for line in TextFile(path).lines(limit):
+    """The file's text, each line ending in a plain newline. Raises InputError past `limit`."""
+    file, lines, size = TextFile(path), [], 0
+    for line in file.lines(limit):
         lines.append(line + "\n")
         size += len(line) + 1
         if size > limit:
-            raise EngineError(f"the file is larger than {limit:,} bytes")
+            raise InputError(f"the file is larger than {limit:,} bytes")
+    if file.code_page:
+        warnings.warn(f"{path}: it is {describe_guess(file.code_page)}", EncodingGuessed, 1)
     return "".join(lines)
-
-
-def forgiving_toml_text(text: str, keys: Iterable[str] = ()) -> str:
-    """Now in `toml`."""
-    from mill_engine.text import toml
-
-    return toml.forgiving_toml_text(text, keys)

@@ -6,22 +6,22 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from mill_engine.errors import EngineError
-from mill_engine.text.files import PLAIN_PUNCTUATION, read_text
+from mill_common.decoding import PLAIN_PUNCTUATION, read_text
+from mill_common.errors import InputError
 
 _LONGEST_TOML_LINE = 4096  # the time to parse or mend one grows with the square of its length
 
 
 def read_toml(path: Path, limit: int, keys: Iterable[str] = ()) -> dict[str, Any]:
-    """The file's keys. Raises EngineError with the line of a mistake."""
+    """The file's keys. Raises InputError with the line of a mistake."""
     text = read_text(path, limit)
     for number, line in enumerate(text.split("\n"), 1):
         if len(line) > _LONGEST_TOML_LINE:
-            raise EngineError(f"line {number} is longer than {_LONGEST_TOML_LINE:,} characters")
+            raise InputError(f"line {number} is longer than {_LONGEST_TOML_LINE:,} characters")
     try:
         return tomllib.loads(forgiving_toml_text(text, keys))
     except (ValueError, RecursionError) as error:
-        raise EngineError(f"not valid TOML: {error}") from None
+        raise InputError(f"not valid TOML: {error}") from None
 
 
 _PIECE = re.compile(

@@ -1,0 +1,1 @@
+"""What the engine and the arena both need, and which knows nothing of mill games."""
