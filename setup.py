@@ -82,7 +82,12 @@ class AllOrNone(build_ext):
 
 
 setup(
-    packages=[*find_packages(include=["arena*"]), *find_packages(ENGINE), "mill_bots", "mill_common"],
+    packages=[
+        *find_packages(include=["arena*"]),
+        *find_packages(ENGINE),
+        "mill_bots",
+        "mill_common",
+    ],
     ext_modules=extensions(),
     cmdclass={"build_ext": AllOrNone},
     options={"build_ext": {"parallel": os.cpu_count()}},

@@ -6,7 +6,7 @@ from time import process_time
 
 import psutil
 
-from arena.tournament.plan.request import Execution, TournamentOptions
+from arena.tournament.request import Execution, TournamentOptions
 from arena.tournament.session import start
 from arena.workers.cluster import TASK_SECONDS
 from benchmarks.engine import race

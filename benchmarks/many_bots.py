@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import psutil
 
-from arena.players.seats.ready_bots import BUDGET_SETTING
+from arena.players.seats.roster import BUDGET_SETTING
 from benchmarks.row import Row
 from benchmarks.timing import ARENA, TRIVIAL, VARIANT
 

@@ -8,11 +8,11 @@ from contextlib import closing
 from pathlib import Path
 
 from arena import Position
-from arena.players.entry.entrants import bundles, resolve
+from arena.players.entrants import bundles, resolve
 from arena.players.seat import GameStart
 from arena.players.seats.roster import Roster
 from arena.records.manifest import Settings
-from arena.tournament.plan.request import Execution
+from arena.tournament.request import Execution
 from benchmarks.engine import open_spiel_random_games, race, timed
 from benchmarks.row import Row
 from benchmarks.timing import ARENA, VARIANT, cost, one_core, trivial_bots, turn_rate

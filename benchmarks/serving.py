@@ -19,7 +19,7 @@ import psutil
 
 from arena import run_tournament
 from arena.records.manifest import LOG_FILE
-from arena.serve.progress import LogCounter
+from arena.serve.snapshot import LogCounter
 from arena.system import usable_cores
 from benchmarks.row import Row
 from benchmarks.timing import ARENA, VARIANT
@@ -164,7 +164,7 @@ def watch(workspace: Path, server: Server, bots: list[str], viewers: int) -> Wat
         logged, moments = [], []
         while time.monotonic() < began + SECONDS or any(thread.is_alive() for thread in threads):
             moments.append(time.monotonic())
-            logged.append(counter.count().logged)
+            logged.append(counter.count().results.total())
             time.sleep(0.1)
         share = (server.cpu_seconds() - cpu) / (time.monotonic() - began) / usable_cores()
     if any(len(looks) < 2 for looks in seen):

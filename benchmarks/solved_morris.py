@@ -13,7 +13,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from arena.analysis.estimate import DEFAULT_NODES, estimate_games
+from arena.analysis.review import DEFAULT_NODES, estimate_games
 from arena.players.seats.builtin import make_policy
 from arena.records.game import Game
 from arena.system import usable_cores
@@ -80,8 +80,8 @@ def estimates(reference: dict[str, Any], nodes: int = DEFAULT_NODES) -> str:
         if recorded["result"] != "1/2-1/2" and changes:
             decided[_game(recorded)] = changes[-1]
     ranks = [
-        [swing.turn == decided[game] for swing in estimate.swings]
-        for game, estimate in estimate_games(decided, nodes, usable_cores())
+        [turn + 1 == decided[review.game] for turn in review.key_turns]
+        for review in estimate_games(decided, nodes, usable_cores())
     ]
     return (
         f"At {nodes:,} nodes the largest swing is the deciding turn in "

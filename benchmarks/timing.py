@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from arena.records.loading.sources import load_games
-from arena.tournament.plan.request import Execution, TournamentOptions
+from arena.tournament.request import Execution, TournamentOptions
 from arena.tournament.session import start
 
 ARENA = [sys.executable, "-P", "-m", "arena"]

@@ -1,11 +1,12 @@
 """The rows of `arena solve`, and the exact value of a position."""
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
-from numbers import Integral
 from typing import Any
 
 from arena.system import usable_cores
+from mill_common import checks
 from mill_common.errors import UsageError, WrongTypeError
 from mill_common.words import describe_duration, plural
 from mill_engine.move import Move
@@ -67,8 +68,12 @@ def solve_rows(
     """
     if position is not None and endgames is not None:
         raise UsageError("give --position or --endgames, not both")
-    endgames = None if endgames is None else _whole("endgames", endgames, 0)
-    threads = usable_cores() if workers is None else _whole("--workers", workers, 1)
+    endgames = None if endgames is None else checks.whole("endgames", endgames, 0, math.inf)
+    threads = (
+        usable_cores()
+        if workers is None
+        else checks.whole("--workers", workers, 1, checks.MAX_WORKERS)
+    )
     if position is not None:
         position = _position_of(variant, position)
         if position.outcome is not None:
@@ -103,14 +108,6 @@ def describe_build(cost: Forecast, cores: int) -> str:
         f"{size_text(cost.memory)} of memory and {size_text(cost.disk)} of disk. "
         "If it is stopped, the same command goes on from the last finished table."
     )
-
-
-def _whole(name: str, given: int, least: int) -> int:
-    if isinstance(given, bool) or not isinstance(given, Integral):
-        raise WrongTypeError.of(f"{name} must be a whole number", given)
-    if given < least:
-        raise UsageError(f"{name} must be at least {least}, not {given}")
-    return int(given)
 
 
 def _position_of(variant: Variant, given: Position | str) -> Position:

@@ -5,24 +5,27 @@ from typing import Any
 
 import pandas as pd
 
-from arena.api.caller import Setting, Text, Variants, execution_in, flags_of, path_of, warn
-from arena.players.entry.names import read_options
-from arena.tournament.bots import adding, checking, listing
-from arena.tournament.plan.request import TournamentOptions, switch, text, texts
+from arena.api.caller import Setting, flags_of, path_of, warn
+from arena.players.names import read_options
+from arena.records.tournament import Variants
+from arena.tournament.bots import adding, checking
+from arena.tournament.request import Execution, TournamentOptions
+from mill_common import checks
+from mill_common.checks import PathLike, Texts
 from mill_common.errors import WrongTypeError
 
 
 def add_bots(
-    paths: Text | Iterable[Text] | None = None,
+    paths: Texts | None = None,
     *,
     name: str | None = None,
     replace: bool = False,
-    include: Text | Iterable[Text] | None = None,
+    include: Texts | None = None,
     entry: str | Iterable[str] | None = None,
     command: str | None = None,
     protocol: str | None = None,
     options: Mapping[str, object] | None = None,
-    workspace: Text = ".",
+    workspace: PathLike = ".",
     **settings: Setting,
 ) -> pd.DataFrame:
     """Registers what `arena bot add` does, and gives a row per bot with how it fared.
@@ -32,17 +35,19 @@ def add_bots(
     if not isinstance(options, Mapping | None):
         raise WrongTypeError.of("options are a mapping from names to values", options)
     given = adding.AddOptions(
-        paths=texts("paths", paths),
-        name=None if name is None else text("name", name),
-        replace=switch("replace", replace),
-        include=texts("include", include),
-        entries=texts("entry", entry),
-        command=None if command is None else text("command", command),
-        protocol=None if protocol is None else text("protocol", protocol),
-        options=read_options(f"{text('an option', k)}={v}" for k, v in (options or {}).items()),
-        settings=TournamentOptions(**flags_of(settings)).settings(),
+        paths=checks.texts("paths", paths),
+        name=None if name is None else checks.text("name", name),
+        replace=checks.switch("replace", replace),
+        include=checks.texts("include", include),
+        entries=checks.texts("entry", entry),
+        command=None if command is None else checks.text("command", command),
+        protocol=None if protocol is None else checks.text("protocol", protocol),
+        options=read_options(
+            f"{checks.text('an option', k)}={v}" for k, v in (options or {}).items()
+        ),
+        settings=TournamentOptions(**flags_of(add_bots, settings)).settings(),
     )
-    added = adding.add_bots(given, execution_in(workspace), warn)
+    added = adding.add_bots(given, Execution(workspace=path_of("workspace", workspace)), warn)
     added.check()
     twins = {bot: group for group in added.identical for bot in group}
     return pd.DataFrame(
@@ -59,33 +64,33 @@ def add_bots(
 
 
 def check_bots(
-    bots: Text | Iterable[Text] | None = None,
+    bots: Texts | None = None,
     *,
     variants: Variants | None = None,
     games: int = checking.GAMES,
     seed: int = 0,
     clock: str | None = None,
     workers: int | None = None,
-    workspace: Text = ".",
+    workspace: PathLike = ".",
     **settings: Setting,
 ) -> pd.DataFrame:
     """The rows of `arena bot check`: one per bot and variant, with any problem and warnings."""
-    execution = execution_in(workspace, workers=workers)
-    options: dict[str, Any] = flags_of(settings) | {
+    execution = Execution(workspace=path_of("workspace", workspace), workers=workers)
+    options: dict[str, Any] = flags_of(check_bots, settings) | {
         "variants": variants,
         "games": games,
         "seed": seed,
         "clock": clock,
     }
-    trials = checking.check_bots(texts("bots", bots), execution, warn, **options)
+    trials = checking.check_bots(checks.texts("bots", bots), execution, warn, **options)
     return pd.DataFrame(row for trial in trials for row in trial.rows())
 
 
-def list_bots(*, workspace: Text = ".") -> pd.DataFrame:
+def list_bots(*, workspace: PathLike = ".") -> pd.DataFrame:
     """The rows of `arena bot list`."""
-    return pd.DataFrame(listing.list_bots(path_of("workspace", workspace), warn))
+    return pd.DataFrame(adding.list_bots(path_of("workspace", workspace), warn))
 
 
-def remove_bot(name: str, *, workspace: Text = ".") -> None:
+def remove_bot(name: str, *, workspace: PathLike = ".") -> None:
     """Forgets a registered bot. Its files and its games stay."""
-    listing.remove_bot(text("name", name), path_of("workspace", workspace))
+    adding.remove_bot(checks.text("name", name), path_of("workspace", workspace))

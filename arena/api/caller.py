@@ -3,33 +3,27 @@
 import inspect
 import os
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-from arena.tournament.plan.request import Execution, TournamentOptions, text
-from mill_common.errors import UsageError
-from mill_engine.variant import Variant
+from arena.records.manifest import FLAGS
+from mill_common import checks
+from mill_common.checks import PathLike
 
-Text = str | os.PathLike[str]
-Variants = Text | Variant | Iterable[Text | Variant]
 Setting = float | bool | None  # the value of one of `manifest.FLAGS`
 _PACKAGE = str(Path(__file__).parents[1]) + os.sep
 
 
-def path_of(what: str, given: Text, workspace: Path = Path()) -> Path:
+def path_of(what: str, given: PathLike, workspace: Path = Path()) -> Path:
     """The path, which if relative starts at the workspace. `what` names it in an error."""
-    return workspace / text(what, given)
+    return workspace / checks.text(what, given)
 
 
-def execution_in(workspace: Text, **where: Any) -> Execution:
-    return Execution(workspace=path_of("workspace", workspace), **where)
-
-
-def flags_of(settings: Mapping[str, Setting]) -> dict[str, Any]:
-    """Refuses what belongs to another function, such as `sprt` in a round robin."""
-    if misplaced := settings.keys() & inspect.signature(TournamentOptions).parameters.keys():
-        raise UsageError(f"this function takes no {min(misplaced)}=")
+def flags_of(function: Callable[..., Any], settings: Mapping[str, Setting]) -> dict[str, Any]:
+    """The settings, if the function takes them all. One of another function is refused too."""
+    own = inspect.signature(function).parameters.keys() - {"settings"}
+    checks.keywords(function.__name__, settings, [*own, "move_time", *FLAGS])
     return dict(settings)
 
 

@@ -1,26 +1,24 @@
 """`Results`, and `load`, which makes one from stored games."""
 
-from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from arena.api.caller import Text, path_of, warn
+from arena.api.caller import path_of, warn
 from arena.records.game import Game
 from arena.records.loading.filters import Some, filter_games
-from arena.records.loading.game_set import GameSet
+from arena.records.loading.game_set import GameSet, turns_frame
 from arena.records.loading.sources import load_games
-from arena.records.loading.turns import turns_frame
 from arena.records.pgn_writer import format_game
 from arena.records.sanmill import format_for_sanmill
-from arena.records.workspace import find_variant
+from arena.records.tournament import VariantLike
 from arena.stats.present import tables
 from arena.stats.present.match import MatchResult
-from arena.tournament.plan.request import text, texts
-from arena.tournament.plan.verify import FAULT_COLUMNS, verify
+from arena.tournament.verify import FAULT_COLUMNS, verify
+from mill_common import checks
+from mill_common.checks import PathLike, Texts
 from mill_common.errors import UsageError
-from mill_engine.variant import Variant
 
 if TYPE_CHECKING:
     from arena.learn.datasets import Dataset
@@ -48,7 +46,7 @@ class Results:
         bot: Some[str] = None,
         white: str | None = None,
         black: str | None = None,
-        variant: Text | Variant | None = None,
+        variant: VariantLike | None = None,
         result: Some[str] = None,
         termination: Some[str] = None,
         game: Some[int] = None,
@@ -63,12 +61,11 @@ class Results:
             bot=bot,
             white=white,
             black=black,
-            variant=_variant(variant),
+            variant=variant,
             result=result,
             termination=termination,
             game=game,
             limit=limit,
-            workspace=self._workspace,
         )[_GAME_COLUMNS].copy()
         if moves:
             frame["moves"] = [" ".join(game.moves) for game in self._games.games(frame.index)]
@@ -130,26 +127,23 @@ class Results:
 
         With `estimate`, a search of `nodes` positions scores them instead.
         """
-        from arena.analysis.grades import analysis_rows, table_notes
+        from arena.analysis.rows import Analysis
 
-        rows = analysis_rows(
+        analysis = Analysis(
             self._games, by=by, game=game, bot=bot, estimate=estimate, nodes=nodes, workers=workers
         )
-        frame = pd.DataFrame(rows)
-        for note in () if estimate else table_notes(self._games):
+        frame = pd.DataFrame(analysis.rows(analysis.reviews()))
+        for note in analysis.notes():
             warn(note)
         return frame
 
     def dataset(
-        self, variant: Text | Variant | None = None, *, bot: str | None = None, exact: bool = True
+        self, variant: VariantLike | None = None, *, bot: str | None = None, exact: bool = True
     ) -> "Dataset":
         """One variant's positions, moves and outcomes as arrays, and where known exact values."""
         from arena.learn.datasets import games_dataset
 
-        known = list(self._games.variants.values())
-        wanted = _variant(variant)
-        rules = None if wanted is None else find_variant(wanted, self._workspace, known)
-        return games_dataset(self._games, variant=rules, bot=bot, exact=exact)
+        return games_dataset(self._games, variant=variant, bot=bot, exact=exact)
 
     def verify(self) -> pd.DataFrame:
         """Replays every game, and gives a row for each that is wrong: none if all is well."""
@@ -160,13 +154,13 @@ class Results:
 
     def report(
         self,
-        folder: Text,
+        folder: PathLike,
         method: str = "trueskill",
         *,
         anchor: str | None = None,
         curve: str | None = None,
-        pseudonyms: Text | None = None,
-        feedback: Text | None = None,
+        pseudonyms: PathLike | None = None,
+        feedback: PathLike | None = None,
     ) -> Path:
         """Writes the report into the folder, and returns the path of its HTML page."""
         from arena.report.build import write_report
@@ -176,14 +170,14 @@ class Results:
             self._path("folder", folder),
             method,
             anchor=anchor,
-            curve=None if curve is None else text("curve", curve),
+            curve=None if curve is None else checks.text("curve", curve),
             pseudonyms=None if pseudonyms is None else self._path("pseudonyms", pseudonyms),
             feedback=None if feedback is None else self._path("feedback", feedback),
             workspace=self._workspace,
         )
 
     def replay(
-        self, file: Text, game: int | None = None, *, mat: bool = False, estimate: bool = False
+        self, file: PathLike, game: int | None = None, *, mat: bool = False, estimate: bool = False
     ) -> Path:
         """Saves a game as an `.html` page or a `.gif`; with no game, the page holds them all."""
         from arena.replay.saving import row_of, save
@@ -197,7 +191,7 @@ class Results:
         chosen = None if game is None else row
         return save(self._games, chosen, html, gif, mat, variant=False, estimate=estimate)[0]
 
-    def _path(self, what: str, given: Text) -> Path:
+    def _path(self, what: str, given: PathLike) -> Path:
         return path_of(what, given, self._workspace)
 
     def __repr__(self) -> str:
@@ -205,18 +199,14 @@ class Results:
 
 
 def load(
-    source: Text | Iterable[Text] | None = None,
+    source: Texts | None = None,
     *,
-    variant: Text | Variant | None = None,
-    workspace: Text = ".",
+    variant: VariantLike | None = None,
+    workspace: PathLike = ".",
 ) -> Results:
     """The games of a tournament or a file, of several, or of the latest tournament."""
     folder = path_of("workspace", workspace)
-    games = load_games(texts("source", source), folder, _variant(variant))
+    games = load_games(checks.texts("source", source), folder, variant)
     for note in games.notes:
         warn(note)
     return Results(games, folder)
-
-
-def _variant(given: Text | Variant | None) -> str | Variant | None:
-    return given if isinstance(given, Variant | None) else text("variant", given)

@@ -1,42 +1,45 @@
 """The web application, for as long as a `with` block lasts."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 
-from arena.api.caller import Text, Variants, path_of, warn
-from arena.serve.options import ServeOptions
+from arena.api.caller import path_of, warn
+from arena.records.tournament import Variants
+from arena.serve.library import ServeOptions
 from arena.serve.server import open_server
-from arena.tournament.plan.request import TournamentOptions, text, texts, whole
+from arena.tournament.request import TournamentOptions
+from mill_common import checks
+from mill_common.checks import PathLike, Texts
 
 
 @contextmanager
 def open_site(
-    source: Text | Iterable[Text] | None = None,
+    source: Texts | None = None,
     *,
     host: str | None = None,
     port: int | None = None,
-    pseudonyms: Text | None = None,
-    bots: Text | Iterable[Text] | None = None,
+    pseudonyms: PathLike | None = None,
+    bots: Texts | None = None,
     variants: Variants | None = None,
     move_time: float = 1.0,
     sandbox: bool = False,
     seed: int | None = None,
-    workspace: Text = ".",
+    workspace: PathLike = ".",
 ) -> Iterator[str]:
     """Serves what `arena serve` does, from a thread of its own, and gives the address."""
     folder = path_of("workspace", workspace)
     games = TournamentOptions(variants=variants, seed=seed, move_time=move_time, sandbox=sandbox)
     options = ServeOptions(
         workspace=folder,
-        sources=texts("source", source),
-        host=None if host is None else text("host", host),
-        port=None if port is None else whole("port", port, 0, 2**16 - 1),
+        sources=checks.texts("source", source),
+        host=None if host is None else checks.text("host", host),
+        port=None if port is None else checks.whole("port", port, 0, 2**16 - 1),
         pseudonyms=None if pseudonyms is None else path_of("pseudonyms", pseudonyms, folder),
-        bots=texts("bots", bots),
+        bots=checks.texts("bots", bots),
         variants=games.variants,
         move_time=move_time,
         sandbox=sandbox,
-        seed=games.seed,
+        seed=None if seed is None else games.seed,
     )
     with open_server(options, warn) as server:
         if server.exposed:

@@ -2,21 +2,24 @@
 
 import inspect
 from collections.abc import Iterable
+from contextlib import AbstractContextManager
 from datetime import timedelta
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from arena.api.caller import Setting, Text, Variants, execution_in, flags_of, warn
+from arena.api.caller import Setting, flags_of, path_of, warn
 from arena.api.results import Results, load
-from arena.players.entry.objects import AnyBot
-from arena.tournament.dry_run import estimate_new, estimate_rest
-from arena.tournament.plan.request import Change, Execution, TournamentOptions, text
-from arena.tournament.playing import play_new, play_rest
+from arena.players.names import AnyBot
+from arena.records.manifest import FLAGS
+from arena.records.tournament import Variants
+from arena.tournament import session as sessions
+from arena.tournament.dry_run import forecast_new, forecast_rest
+from arena.tournament.request import Bots, Change, Execution, TournamentOptions
+from mill_common import checks
+from mill_common.checks import PathLike
 from mill_common.errors import UsageError
 
-Bots = AnyBot | Iterable[AnyBot]
 Duration = str | float | timedelta  # such as "2h", or seconds
 
 
@@ -28,14 +31,14 @@ def run_tournament(
     name: str | None = None,
     seed: int | None = None,
     clock: str | None = None,
-    openings: Text | None = None,
+    openings: PathLike | None = None,
     gauntlet: Bots | None = None,
     pairing: str | None = None,
     rounds: int | None = None,
     budget: Duration | None = None,
     workers: int | None = None,
     cluster: str | None = None,
-    workspace: Text = ".",
+    workspace: PathLike = ".",
     **settings: Setting,
 ) -> Results:
     """Plays what `arena run` plays with the flags of the same names, into `results/NAME`.
@@ -53,10 +56,12 @@ def run_tournament(
         gauntlet=gauntlet,
         pairing=pairing,
         rounds=rounds,
-        **flags_of(settings),
+        **flags_of(run_tournament, settings),
     )
-    execution = execution_in(workspace, workers=workers, cluster=cluster, budget=budget)
-    return _results(play_new(options, execution, warn), execution)
+    execution = Execution(
+        workspace=path_of("workspace", workspace), workers=workers, cluster=cluster, budget=budget
+    )
+    return _play(sessions.start(options, execution, warn), execution)
 
 
 def match(
@@ -69,11 +74,11 @@ def match(
     name: str | None = None,
     seed: int | None = None,
     clock: str | None = None,
-    openings: Text | None = None,
+    openings: PathLike | None = None,
     budget: Duration | None = None,
     workers: int | None = None,
     cluster: str | None = None,
-    workspace: Text = ".",
+    workspace: PathLike = ".",
     **settings: Setting,
 ) -> Results:
     """Plays what `arena match` plays. The result's `match()` says whether `a` is better."""
@@ -87,14 +92,16 @@ def match(
         seed=seed,
         clock=clock,
         openings=openings,
-        **flags_of(settings),
+        **flags_of(match, settings),
     )
-    execution = execution_in(workspace, workers=workers, cluster=cluster, budget=budget)
-    return _results(play_new(options, execution, warn), execution)
+    execution = Execution(
+        workspace=path_of("workspace", workspace), workers=workers, cluster=cluster, budget=budget
+    )
+    return _play(sessions.start(options, execution, warn), execution)
 
 
 def resume(
-    name: Text | None = None,
+    name: PathLike | None = None,
     *,
     add: Bots | None = None,
     drop: str | Iterable[str] | None = None,
@@ -104,39 +111,46 @@ def resume(
     budget: Duration | None = None,
     workers: int | None = None,
     cluster: str | None = None,
-    workspace: Text = ".",
+    workspace: PathLike = ".",
 ) -> Results:
     """Plays what a tournament or a match is missing, as `arena resume` does."""
-    source = None if name is None else text("name", name)
+    source = None if name is None else checks.text("name", name)
     change = Change(add=add, drop=drop, games=games, rounds=rounds, sync=sync)
-    execution = execution_in(workspace, workers=workers, cluster=cluster, budget=budget)
-    return _results(play_rest(source, change, execution, warn), execution)
+    execution = Execution(
+        workspace=path_of("workspace", workspace), workers=workers, cluster=cluster, budget=budget
+    )
+    return _play(sessions.resume(source, change, execution, warn), execution)
 
 
 def dry_run(
     bots: Bots | None = None,
     *,
-    resume: Text | None = None,
+    resume: PathLike | None = None,
     budget: Duration | None = None,
     workers: int | None = None,
-    workspace: Text = ".",
+    cluster: str | None = None,
+    workspace: PathLike = ".",
     **options: Any,
 ) -> pd.DataFrame:
     """The row of `--dry-run`: how many games there would be, and how long they could take.
 
     `options` are those of `run_tournament`; or with the name of a tournament to `resume`, of that.
     """
-    execution = execution_in(workspace, workers=workers, budget=budget)
+    execution = Execution(
+        workspace=path_of("workspace", workspace), workers=workers, cluster=cluster, budget=budget
+    )
     if resume is None:
-        found = estimate_new(TournamentOptions(bots=bots, **options), execution, warn)
+        known = inspect.signature(TournamentOptions).parameters.keys() - {"flags"}
+        checks.keywords("dry_run", options, [*known, *FLAGS, "budget", "workers", "cluster"])
+        found = forecast_new(TournamentOptions(bots=bots, **options), execution, warn)
     elif bots is not None:
         raise UsageError("a tournament to resume has its bots already; enter more with add=")
     elif unknown := options.keys() - inspect.signature(Change).parameters.keys():
         raise UsageError(f"a tournament keeps its settings, so resuming takes no {min(unknown)}=")
     else:
-        found = estimate_rest(text("resume", resume), Change(**options), execution, warn)
+        found = forecast_rest(checks.text("resume", resume), Change(**options), execution, warn)
     return pd.DataFrame([found.row()])
 
 
-def _results(folder: Path, execution: Execution) -> Results:
-    return load(folder, workspace=execution.workspace)
+def _play(opening: AbstractContextManager[sessions.Session], execution: Execution) -> Results:
+    return load(sessions.play_quietly(opening, warn), workspace=execution.workspace)

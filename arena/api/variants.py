@@ -5,14 +5,15 @@ from collections.abc import Iterable
 import pandas as pd
 
 from arena.analysis.solving import solve_rows
-from arena.api.caller import Text, Variants, execution_in, path_of, warn
-from arena.records.workspace import find_variant
+from arena.api.caller import path_of, warn
+from arena.records.tournament import VariantLike, Variants, find_variant
 from arena.simulation.api import simulation_rows
-from arena.tournament.plan.request import whole
+from arena.tournament.request import Execution
+from mill_common import checks
+from mill_common.checks import PathLike
 from mill_common.errors import WrongTypeError
 from mill_engine import perft as counting
 from mill_engine.position import Position, without_draw_history
-from mill_engine.variant import Variant
 
 
 def simulate(
@@ -24,11 +25,11 @@ def simulate(
     opening_turns: int = 0,
     seed: int | None = None,
     log: int = 0,
-    log_file: Text | None = None,
-    chart: Text | None = None,
+    log_file: PathLike | None = None,
+    chart: PathLike | None = None,
     workers: int | None = None,
     cluster: str | None = None,
-    workspace: Text = ".",
+    workspace: PathLike = ".",
 ) -> pd.DataFrame:
     """The rows of `arena simulate`: self-play, for one or several variants and built-in bots."""
     rows = simulation_rows(
@@ -41,19 +42,21 @@ def simulate(
         log=log,
         log_file=log_file,
         chart=chart,
-        execution=execution_in(workspace, workers=workers, cluster=cluster),
+        execution=Execution(
+            workspace=path_of("workspace", workspace), workers=workers, cluster=cluster
+        ),
         warn=warn,
     )
     return pd.DataFrame(rows)
 
 
 def solve(
-    variant: Text | Variant,
+    variant: VariantLike,
     *,
     position: Position | str | None = None,
     endgames: int | None = None,
     workers: int | None = None,
-    workspace: Text = ".",
+    workspace: PathLike = ".",
 ) -> pd.DataFrame:
     """The rows of `arena solve`. It builds the tables that are missing, however long that takes."""
     rows = solve_rows(
@@ -72,4 +75,4 @@ def perft(position: Position, depth: int) -> int:
         raise WrongTypeError.of(
             'perft takes a Position, such as Position.start("morris")', position
         )
-    return counting.perft(without_draw_history(position), whole("depth", depth, 0, 64))
+    return counting.perft(without_draw_history(position), checks.whole("depth", depth, 0, 64))

@@ -1,22 +1,39 @@
 """The `arena` command: finds the subcommands, and turns errors into messages and exit statuses."""
 
 import importlib
-import pkgutil
 import sys
 import warnings
 from typing import Any, NoReturn
 
 import click
 
-from arena.cli import commands
-from arena.cli.terminal.output import warn
-from arena.cli.terminal.streams import prepare_streams
+from arena.cli.output import prepare_streams, warn
+from arena.cli.terminal import INTERRUPTED
 from arena.version import __version__
 from mill_common.decoding import EncodingGuessed
 from mill_common.errors import ArenaError, UsageError, describe_error
 from mill_common.words import did_you_mean, escape_controls
 
-INTERRUPTED = 130
+# Each command's module in `commands/`, where it is the function NAME_command.
+_MODULES = {
+    "advantage": "advantage",
+    "analyze": "analyze",
+    "bot": "bot",
+    "games": "games",
+    "match": "run",
+    "perft": "variants",
+    "play": "play",
+    "ratings": "ratings",
+    "replay": "replay",
+    "report": "report",
+    "resume": "run",
+    "run": "run",
+    "serve": "serve",
+    "simulate": "simulate",
+    "solve": "solve",
+    "variants": "variants",
+    "verify": "games",
+}
 
 
 def _fail(message: str, status: int) -> NoReturn:
@@ -28,7 +45,7 @@ class Commands(click.Group):
     """Imports a command's module only when that command is wanted."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return sorted(module.name for module in pkgutil.iter_modules(commands.__path__))
+        return sorted(_MODULES)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         names = self.list_commands(ctx)
@@ -38,7 +55,8 @@ class Commands(click.Group):
                     f'no command named "{escape_controls(cmd_name)}"{did_you_mean(cmd_name, names)}'
                 )
             return None
-        command: click.Command = importlib.import_module(f"{commands.__name__}.{cmd_name}").command
+        module = importlib.import_module(f"arena.cli.commands.{_MODULES[cmd_name]}")
+        command: click.Command = getattr(module, f"{cmd_name}_command")
         return command
 
     def invoke(self, ctx: click.Context) -> Any:

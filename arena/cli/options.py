@@ -1,14 +1,18 @@
-"""The arguments and options that several commands share."""
+"""The arguments and options that several commands share, and the games that SOURCE names."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 from click.shell_completion import CompletionItem
 
-from arena.cli.terminal.output import format_option
-from arena.records.manifest import FLAGS
+from arena.cli.output import format_option, warn
+from arena.records.manifest import FLAGS, as_flag
+from mill_common import checks
+
+if TYPE_CHECKING:
+    from arena.records.loading.game_set import GameSet
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -24,8 +28,8 @@ def together(*options: Callable[[Any], Any]) -> Callable[[F], F]:
 
 def complete_bot(_ctx: click.Context, _param: click.Parameter, typed: str) -> list[CompletionItem]:
     """Registered and built-in bots, or else files."""
-    from arena.players.entry.names import BUILTIN_BOTS
-    from arena.players.entry.registry import read_registry
+    from arena.players.names import BUILTIN_BOTS
+    from arena.players.registry import read_registry
     from mill_common.errors import ArenaError
 
     try:
@@ -49,7 +53,7 @@ def complete_source(
     _ctx: click.Context, _param: click.Parameter, typed: str
 ) -> list[CompletionItem]:
     """The workspace's tournaments, or else files."""
-    from arena.records.workspace import tournaments
+    from arena.records.tournament import tournaments
 
     names = [folder.name for folder in tournaments(Path()) if folder.name.startswith(typed)]
     return [CompletionItem(name) for name in names] or [CompletionItem(typed, type="file")]
@@ -57,18 +61,18 @@ def complete_source(
 
 def setting_option(keyword: str) -> Callable[[F], F]:
     """The option for a field of Settings. Left out, it gives None or False."""
-    item, name = FLAGS[keyword], "--" + keyword.replace("_", "-")
+    item, name = FLAGS[keyword], as_flag(keyword)
     flag = item.metadata["flag"]
     if item.type is bool:
         return click.option(name, is_flag=True, help=flag.help)
-    usual = f"  [default: {item.default:g}]" if item.default and "[" not in flag.help else ""
+    usual = f"  [default: {item.default:g}]" if item.default else ""
     kind = int if item.type is int else float
     return click.option(name, type=kind, metavar=flag.metavar, help=flag.help + usual)
 
 
 seed_option = click.option(
     "--seed",
-    type=click.IntRange(0, 2**64 - 1),
+    type=click.IntRange(0, checks.MAX_SEED),
     metavar="N",
     help="The same seed gives the same games.  [default: drawn, and recorded]",
 )
@@ -86,9 +90,16 @@ variants_option = click.option(
     shell_complete=complete_variant,
     help="A variant's name or file; repeatable.  [default: the three core variants]",
 )
-move_time_option = setting_option("move_time")
-clock_option = click.option(
-    "--clock", metavar="BASE+INC", help="Seconds for the whole game, plus seconds per turn."
+time_options = together(
+    click.option(
+        "--move-time",
+        type=float,
+        metavar="SECONDS",
+        help="The limit for one turn.  [default: 1, or none with --clock]",
+    ),
+    click.option(
+        "--clock", metavar="BASE+INC", help="Seconds for the whole game, plus seconds per turn."
+    ),
 )
 guard_options = together(*map(setting_option, ("start_time", "memory", "sandbox")))
 method_option = click.option(
@@ -98,6 +109,11 @@ method_option = click.option(
     show_default=True,
     help="trueskill fits TrueSkill's model to all games at once. sequential is the trueskill "
     "package's update after each game. elo is the first with a logistic curve, in Elo points.",
+)
+anchor_option = click.option(
+    "--anchor",
+    metavar="BOT=RATING",
+    help="Fix one bot's rating, as in greedy=25, so that nights and tournaments compare.",
 )
 running_options = together(
     click.option(
@@ -120,7 +136,7 @@ game_options = together(
     variants_option,
     click.option("--name", help="The folder in results/.  [default: the date and time]"),
     seed_option,
-    clock_option,
+    time_options,
     click.option(
         "--openings",
         type=click.Path(dir_okay=False),
@@ -137,3 +153,16 @@ variant_option = click.option(
     metavar="VARIANT",
     help="Use only the games of this variant. Also the variant of imported games that name none.",
 )
+
+
+def load(
+    sources: Sequence[str] | str | None, variant: str | None = None, indexed: bool = True
+) -> "GameSet":
+    """The games of one source, several, or the latest tournament."""
+    from arena.records.loading.sources import load_games
+
+    listed = [sources] if isinstance(sources, str) else sources or []
+    games = load_games(listed, variant=variant, indexed=indexed)
+    for text in games.notes:
+        warn(text)
+    return games

@@ -6,8 +6,8 @@ import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
-from arena.learn.arguments import VariantLike
 from arena.learn.encoding import Encoding
+from arena.records.tournament import VariantLike
 from mill_common.errors import UsageError
 from mill_engine.color import Color
 from mill_engine.position import Position

@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from arena.learn.arguments import VariantLike
 from arena.learn.encoding import Encoding, Flags, Floats
-from arena.records.game import BLACK_WINS, DRAW, FORFEITS, WHITE_WINS, Game
+from arena.records.game import BLACK_WINS, DRAW, WHITE_WINS, Game
+from arena.records.tournament import VariantLike
 from mill_common.errors import UsageError
 from mill_engine.color import Color
+from mill_engine.endings import FORFEITS
 from mill_engine.move import Move
 from mill_engine.position import Position, without_draw_history
 from mill_engine.solving.api import oracle_for

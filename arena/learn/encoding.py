@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from arena.learn.arguments import VariantLike, is_whole, whole
+from arena.records.tournament import VariantLike, find_variant
+from mill_common import checks
 from mill_common.errors import InputError, UsageError, WrongTypeError
 from mill_common.words import shorten
 from mill_engine import bits
-from mill_engine.catalog import get_variant
 from mill_engine.errors import IllegalMoveError
 from mill_engine.move import Move
 from mill_engine.position import Position
@@ -42,7 +42,7 @@ class Encoding:
     """
 
     def __init__(self, variant: VariantLike) -> None:
-        self.variant = get_variant(variant)
+        self.variant = find_variant(variant)
         self._encoder = Encoder(self.variant)
         self._codec = packed(self.variant).codec
         self.feature_count: int = self._encoder.features
@@ -195,8 +195,8 @@ class Encoding:
         return code
 
     def _advance(self, position: Position, pending: int, action: int) -> int:
-        if not is_whole(action):
-            whole("an action", action, 0, self.action_count - 1)
+        if not checks.is_whole(action):
+            checks.whole("an action", action, 0, self.action_count - 1)
         if not 0 <= action < self.action_count:
             raise IllegalMoveError(
                 f"there is no action {shorten(str(action))}; "

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from arena.learn.arguments import VariantLike
+from arena.records.tournament import VariantLike
 from mill_common.errors import ArenaError
 
 if TYPE_CHECKING:

@@ -3,16 +3,14 @@
 import itertools
 import warnings
 from collections.abc import Iterator
-from numbers import Real
 
-from arena.learn.arguments import VariantLike, read_seed, whole
 from arena.learn.datasets import Dataset, Labeller
 from arena.players.seats.builtin import builtin_policy
 from arena.records.game import Game
-from mill_common.errors import UsageError, WrongTypeError
-from mill_common.words import shorten
+from arena.records.tournament import VariantLike, find_variant
+from mill_common import checks
+from mill_common.errors import WrongTypeError
 from mill_engine import bits
-from mill_engine.catalog import get_variant
 from mill_engine.position import Position
 from mill_engine.search.policy import Policy
 from mill_engine.solving.api import how_to_build
@@ -36,16 +34,19 @@ def sample(
 
     The rows are whole games, one after another. `exact=False` leaves out the exact values.
     """
-    found, n, seed = get_variant(variant), whole("n", n, 1, MAX_ROWS), read_seed(seed)
+    found, n, seed = (
+        find_variant(variant),
+        checks.whole("n", n, 1, MAX_ROWS),
+        checks.seed("seed", seed),
+    )
     if not isinstance(bot, str):
         raise WrongTypeError.of("bot is the name of a built-in bot", bot)
-    if not (isinstance(error, Real) and 0 <= float(error) <= 1):
-        raise UsageError(f"error must be a share from 0 to 1, not {shorten(repr(error))}")
+    error = checks.number("error", error, 0, 1)
     labeller = Labeller(found, exact)
     if exact and not (labeller.oracle and labeller.oracle.complete):
         lacking = "some rows have" if labeller.oracle else "the rows have"
         warnings.warn(f"{lacking} no exact value: {how_to_build(found)}", stacklevel=2)
-    games = noisy_games(found, bot, float(error), seed)
+    games = noisy_games(found, bot, error, seed)
     decisions = itertools.chain.from_iterable(map(labeller.decisions, games))
     return labeller.dataset(itertools.islice(decisions, n))
 

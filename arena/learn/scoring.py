@@ -6,22 +6,21 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import islice
-from numbers import Real
 from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
 
-from arena.learn.arguments import VariantLike, whole
 from arena.learn.datasets import worths_of
 from arena.learn.sampling import noisy_games
-from arena.players.entry.entrants import Entrant
-from arena.players.entry.objects import AnyBot
-from arena.players.guest import open_guest
+from arena.players.entrants import Entrant
+from arena.players.names import AnyBot
+from arena.players.standalone import open_bot
 from arena.records.manifest import SECONDS
-from arena.records.workspace import find_variant
+from arena.records.tournament import VariantLike, find_variant
 from arena.stats.interval import score_interval
+from mill_common import checks
 from mill_common.errors import UsageError
-from mill_common.words import plural, shorten
+from mill_common.words import plural
 from mill_engine.move import Move
 from mill_engine.position import Position, from_state, state_of
 from mill_engine.solving.api import how_to_build, is_small, oracle_for
@@ -85,18 +84,13 @@ def accuracy(
 
     The whole variant must be solved. A small one may have fewer positions than are asked for.
     """
-    if not isinstance(workspace, str | os.PathLike):
-        raise UsageError(f"workspace takes a path, not {shorten(repr(workspace))}")
-    if not (isinstance(move_time, Real) and SECONDS[0] <= float(move_time) <= SECONDS[1]):
-        raise UsageError(
-            f"move_time must be from {SECONDS[0]} to {SECONDS[1]:,} seconds, "
-            f"not {shorten(repr(move_time))}"
-        )
-    found = find_variant(variant, Path(workspace))
-    count = whole("positions", positions, 1, MAX_POSITIONS)
-    with open_guest(bot, found, Path(workspace), float(move_time)) as guest:
+    home = Path(checks.text("workspace", workspace))
+    seconds = checks.number("move_time", move_time, *SECONDS, "seconds")
+    found = find_variant(variant, home)
+    count = checks.whole("positions", positions, 1, MAX_POSITIONS)
+    with open_bot(bot, found, home, seconds) as player:
         problems = problem_set(found, found.name, count)
-        moves = [guest.choose(each.position, seed) for seed, each in enumerate(problems)]
+        moves = [player.choose(each.position, seed) for seed, each in enumerate(problems)]
 
     changes: Counter[tuple[int, int]] = Counter()
     blunders, chances = [], []

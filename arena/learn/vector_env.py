@@ -5,9 +5,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from arena.learn.arguments import VariantLike, read_seed, whole
 from arena.learn.encoding import Encoding, Flags, Floats
 from arena.players.seats.builtin import builtin_policy
+from arena.records.tournament import VariantLike
+from mill_common import checks
 from mill_common.errors import UsageError, WrongTypeError
 from mill_engine import bits
 from mill_engine.color import Color
@@ -51,8 +52,8 @@ class VectorEnv:
     ) -> None:
         self.encoding = Encoding(variant)
         self.variant = self.encoding.variant
-        self.games = whole("games", games, 1, MAX_GAMES)
-        self.seed = read_seed(seed)
+        self.games = checks.whole("games", games, 1, MAX_GAMES)
+        self.seed = checks.seed("seed", seed)
         if not isinstance(opponent, str | None):
             raise WrongTypeError.of("opponent is the name of a built-in bot", opponent)
         if not isinstance(color, Color | None):
@@ -64,7 +65,7 @@ class VectorEnv:
             self.games,
             None if opponent is None else builtin_policy(opponent, self.variant),
             ALTERNATE if color is None else list(Color).index(color),
-            whole("opening_turns", opening_turns, 0, 1000),
+            checks.whole("opening_turns", opening_turns, 0, 1000),
         )
         self._resets = 0
         self._ready = False  # also after an interrupted step, which leaves some games behind
@@ -72,7 +73,7 @@ class VectorEnv:
     def reset(self, seed: int | None = None) -> Step:
         """Starts new games. With a seed, they are those of a new VectorEnv with that seed."""
         if seed is not None:
-            self.seed, self._resets = read_seed(seed), 0
+            self.seed, self._resets = checks.seed("seed", seed), 0
         self._ready = False
         self._games.reset(bits.stream(self.seed, self._resets))
         self._resets += 1
@@ -114,7 +115,7 @@ class VectorEnv:
 
     def _state(self, game: int) -> tuple[Position, int]:
         self._need_reset()
-        return self._games.state(whole("game", game, 0, self.games - 1))
+        return self._games.state(checks.whole("game", game, 0, self.games - 1))
 
     def _need_reset(self) -> None:
         if not self._ready:

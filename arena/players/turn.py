@@ -1,7 +1,9 @@
 """One turn, as the referee asks for it and as a bot answers. Compiled: every turn pays for it."""
 
-from arena.players.notes import Notes
 from mill_engine.position import Position
+
+Note = bool | int | float | str
+Notes = dict[str, Note]
 
 
 class TurnRequest:

@@ -3,7 +3,10 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from arena.records.comments import Note, parse_notes
+from arena.records.pgn_writer import tags_of
+from arena.records.syntax import Note, parse_notes
+from mill_engine.color import Color
+from mill_engine.endings import FORFEITS, HUMAN_ENDINGS
 from mill_engine.position import Position, without_draw_history
 from mill_engine.variant import Variant
 
@@ -15,11 +18,6 @@ RESULTS = (WHITE_WINS, DRAW, BLACK_WINS, UNFINISHED)
 
 UNNAMED = "?"  # every player whom a record does not name
 
-BOARD_ENDINGS = ("blocked", "two-pieces", "mill", "repetition", "quiet-limit", "full-board")
-DRAW_RULES = ("repetition", "quiet-limit")  # ours, which games from elsewhere may play past
-FORFEITS = ("timeout", "illegal-move", "crash")
-HUMAN_ENDINGS = ("resignation", "agreement", "unfinished")
-TERMINATIONS = BOARD_ENDINGS + FORFEITS + HUMAN_ENDINGS
 UNKNOWN = "unknown"  # the termination of a result that came without its moves
 
 # Stands in where a result names no variant and has no moves. It has no board to play on.
@@ -106,8 +104,6 @@ class Game:
     @property
     def tags(self) -> dict[str, str]:
         """The game's PGN tags, as `arena games --format pgn` writes them."""
-        from arena.records.pgn_writer import tags_of
-
         return tags_of(self)
 
     @property
@@ -126,17 +122,14 @@ class Game:
         return positions
 
 
-def black_moves_first(start: str) -> bool:
-    """Whether Black is to move in a position's text, be it ours or Sanmill's."""
-    return start.lower().split(maxsplit=2)[1:2] == ["b"]
+def loser_of(game: Game) -> Color | None:
+    return {WHITE_WINS: Color.BLACK, BLACK_WINS: Color.WHITE}.get(game.result)
 
 
-def time_control(move_time: float | None, base: float | None, increment: float) -> str:
-    """As PGN writes it, in seconds: `60+0.5` for a clock, `1/2` for one turn in two, or `-`."""
+def name_of(game: Game, color: Color) -> str:
+    return game.white if color is Color.WHITE else game.black
 
-    def number(seconds: float) -> str:
-        return f"{seconds:.6f}".rstrip("0").rstrip(".")
 
-    if base is not None:
-        return f"{number(base)}+{number(increment)}" if increment else number(base)
-    return "-" if move_time is None else f"1/{number(move_time)}"
+def points_of(game: Game, color: Color) -> float | None:
+    """That side's points, or None for an unfinished game."""
+    return 0.5 if game.result == DRAW else (loser := loser_of(game)) and float(loser is not color)

@@ -3,17 +3,13 @@
 from collections.abc import Sequence
 from functools import lru_cache
 
-from arena.records.game import BLACK_WINS, DRAW, FORFEITS, UNFINISHED, WHITE_WINS, Game, Opening
+from arena.records.game import BLACK_WINS, DRAW, UNFINISHED, WHITE_WINS, Game, Opening, loser_of
 from mill_common.errors import InputError
-from mill_engine.color import Color
+from mill_engine.endings import ENDINGS, FORFEITS, HUMAN_ENDINGS
 from mill_engine.position import Position, without_draw_history
 from mill_engine.variant import Variant
 
-_HUMAN_RESULTS = {
-    "resignation": (WHITE_WINS, BLACK_WINS),
-    "agreement": (DRAW,),
-    "unfinished": (UNFINISHED,),
-}
+_RESULTS = {True: (WHITE_WINS, BLACK_WINS), False: (DRAW,), None: (UNFINISHED,)}  # by `has_loser`
 
 
 class RecordError(Exception):
@@ -63,16 +59,14 @@ def check_logged(game: Game, person: bool = False) -> None:
     if outcome is not None:
         if (game.result, game.termination) != (outcome.result, outcome.reason):
             raise RecordError(f"{logged}, but the board says {outcome.result} ({outcome.reason})")
-    elif person and game.termination in _HUMAN_RESULTS:
-        if game.result not in _HUMAN_RESULTS[game.termination]:
+    elif person and game.termination in HUMAN_ENDINGS:
+        if game.result not in _RESULTS[ENDINGS[game.termination].has_loser]:
             raise RecordError(f"{logged}, which do not go together")
     elif game.termination not in FORFEITS:
         raise RecordError(f"{logged}, but the game is not over")
     elif game.result not in (WHITE_WINS, BLACK_WINS):
         raise RecordError(f"{logged}, but a forfeit is a loss")
-    elif game.termination == "illegal-move" and (game.result == WHITE_WINS) == (
-        position.turn is Color.WHITE
-    ):
+    elif game.termination == "illegal-move" and loser_of(game) is not position.turn:
         raise RecordError(f"{logged}, but it was the winner's turn")
 
 

@@ -3,16 +3,15 @@
 import itertools
 import json
 import math
-import types
-import typing
 from collections.abc import Iterator
-from dataclasses import MISSING, asdict, dataclass, field, fields, is_dataclass
+from dataclasses import asdict, dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
-from mill_common.errors import ArenaError, InputError
+from mill_common import checks
+from mill_common.errors import ArenaError, UsageError
 from mill_common.files import write_atomically
-from mill_common.words import shorten
+from mill_common.words import exact, shorten
 from mill_engine.variant import Variant
 
 T = TypeVar("T")
@@ -66,6 +65,74 @@ class Player:
     def versioned_name(self) -> str:
         return f"{self.name}@{self.version[:SHORT_HASH]}"
 
+    def is_same_bot(self, other: "Player") -> bool:
+        return (self.name, self.version) == (other.name, other.version)
+
+
+@dataclass(frozen=True)
+class TimeControl:
+    """A bot's time, in seconds: for each turn, for the whole game, or both."""
+
+    move_time: float | None = 1.0
+    clock_base: float | None = None
+    clock_increment: float = 0.0
+
+    @staticmethod
+    def of(move_time: object = None, clock: object = None) -> "TimeControl":
+        """From the values of `--move-time` and `--clock`, which are None where not given."""
+        limit = (
+            None
+            if move_time is None
+            else checks.number("--move-time", move_time, *SECONDS, "seconds")
+        )
+        if clock is None:
+            return TimeControl(limit) if limit else TimeControl()
+        base_text, plus, increment_text = str(clock).partition("+")
+        try:
+            base, increment = float(base_text), float(increment_text) if plus else 0.0
+        except ValueError:
+            base = increment = math.nan
+        if not (SECONDS[0] <= base <= SECONDS[1] and 0 <= increment <= SECONDS[1]):
+            raise UsageError(f'--clock takes seconds as BASE+INC, such as 10+0.1, not "{clock}"')
+        return TimeControl(limit, base, increment)
+
+    def flags(self) -> list[str]:
+        """The words of a command that gives this time."""
+        words, implied = [], TimeControl.move_time
+        if self.clock_base is not None:
+            words, implied = (
+                ["--clock", f"{exact(self.clock_base)}+{exact(self.clock_increment)}"],
+                None,
+            )
+        if self.move_time is not None and self.move_time != implied:
+            words += ["--move-time", exact(self.move_time)]
+        return words
+
+    @property
+    def tag(self) -> str:
+        """As PGN writes it: `60+0.5` for a clock, `1/2` for one turn in two seconds, or `-`."""
+
+        def number(seconds: float) -> str:
+            return f"{seconds:.6f}".rstrip("0").rstrip(".")
+
+        if self.clock_base is None:
+            return "-" if self.move_time is None else f"1/{number(self.move_time)}"
+        return number(self.clock_base) + f"+{number(self.clock_increment)}".removesuffix("+0")
+
+    def describe(self) -> str:
+        a_turn = f"{self.move_time:g} s a turn" if self.move_time else ""
+        return ", ".join(filter(None, [a_turn, self.describe_clock()]))
+
+    def describe_clock(self) -> str:
+        return (
+            f"a clock of {self.clock_base:g}+{self.clock_increment:g} s" if self.clock_base else ""
+        )
+
+    def most_seconds(self, turns: float) -> float:
+        """What a bot may use in a game in which it makes so many turns."""
+        by_clock = (self.clock_base or math.inf) + turns * self.clock_increment
+        return min(turns * (self.move_time or math.inf), by_clock)
+
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
@@ -75,11 +142,7 @@ class Settings:
     stored, and a part of the command that repeats the run.
     """
 
-    move_time: float | None = _field(
-        1.0, Flag("The limit for one turn.  [default: 1, or none with --clock]", "SECONDS", SECONDS)
-    )
-    clock_base: float | None = None  # seconds a game
-    clock_increment: float = 0.0
+    time: TimeControl = TimeControl()  # read it through `time_for`
     start_time: float = _field(
         30.0, Flag("The limit for a bot to load and get ready, off its clock.", "SECONDS", SECONDS)
     )
@@ -105,6 +168,10 @@ class Settings:
     sprt: tuple[float, ...] = ()  # the two Elo bounds of a match's sequential test
     adaptive: bool = _field(False, None, 2)  # paired round by round, and not all against all
 
+    def time_for(self, player: Player) -> TimeControl:
+        """Every player has the tournament's."""
+        return self.time
+
 
 # The settings that users give as they are, by their keywords.
 FLAGS = {
@@ -112,6 +179,11 @@ FLAGS = {
     for item in fields(Settings)
     if (flag := item.metadata.get("flag"))
 }
+
+
+def as_flag(keyword: str) -> str:
+    """A keyword as the command line has it."""
+    return "--" + keyword.replace("_", "-")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -167,14 +239,6 @@ class Manifest:
                 yield one, other
 
     @property
-    def planned_games(self) -> int | None:
-        """The games among the active players, or None where rounds are paired as they come."""
-        if self.settings.adaptive:
-            return None
-        stage = self.stages[-1]
-        return sum(1 for _ in self.pairings(stage)) * len(self.variants) * stage.games
-
-    @property
     def is_open_ended(self) -> bool:
         """Whether it is a league with no last round, which plays for as long as a budget lasts."""
         return self.settings.adaptive and self.stages[-1].rounds is None
@@ -208,8 +272,10 @@ class Manifest:
 def write_manifest(folder: Path, manifest: Manifest) -> None:
     data: dict[str, Any] = {"format": manifest.format}
     data |= {item.name: getattr(manifest, item.name) for item in fields(manifest)}
+    settings = asdict(manifest.settings)
+    data["settings"] = settings.pop("time") | settings
     if len(gauntlet := manifest.settings.gauntlet) < 2:  # format 1 has a label or null there
-        data["settings"] = asdict(manifest.settings) | {"gauntlet": next(iter(gauntlet), None)}
+        data["settings"]["gauntlet"] = next(iter(gauntlet), None)
     text = json.dumps(data, indent=1, default=_encode)
     write_atomically(folder / MANIFEST_FILE, text.encode() + b"\n")
 
@@ -226,11 +292,11 @@ def read_manifest(folder: Path) -> Manifest:
                 f'the tournament "{folder.name}" has format {version}, and this release of '
                 f"mill-arena reads up to format {FORMAT}; upgrade mill-arena to open it"
             )
-        manifest: Manifest = _decode(Manifest, data, "")
+        manifest = _decode(data)
         _check_plan(manifest)
     except FileNotFoundError:
         raise ArenaError(f"{folder} is no tournament: it has no {MANIFEST_FILE}") from None
-    except (ValueError, OverflowError, RecursionError, InputError) as error:
+    except (ValueError, OverflowError, RecursionError) as error:
         raise ArenaError(f"{path} is damaged: {error}") from None
     return manifest
 
@@ -259,29 +325,12 @@ def _encode(value: Any) -> Any:
     return value.to_dict() if isinstance(value, Variant) else asdict(value)
 
 
-def _decode(kind: Any, value: Any, place: str) -> Any:
-    """Builds a value of the annotated type from JSON. A mismatch names its key."""
-    origin, inner = typing.get_origin(kind), typing.get_args(kind)
-    if origin is types.UnionType:
-        return None if value is None else _decode(inner[0], value, place)
-    if place == "settings.gauntlet" and origin is tuple and not isinstance(value, list):
-        value = [] if value is None else [value]
-    if origin is tuple and isinstance(value, list):
-        return tuple(_decode(inner[0], item, place) for item in value)
-    if isinstance(value, dict):
-        if origin is dict:
-            return {key: _decode(inner[1], item, f"{place}.{key}") for key, item in value.items()}
-        if kind is Variant:
-            return Variant.from_dict(value)
-        if is_dataclass(kind) and isinstance(kind, type):
-            known = {}
-            for item in fields(kind):
-                key = f"{place}.{item.name}".lstrip(".")
-                if item.name in value:
-                    known[item.name] = _decode(item.type, value[item.name], key)
-                elif item.default is MISSING and item.default_factory is MISSING:
-                    raise ValueError(f'"{key}" is missing')
-            return kind(**known)
-    elif type(value) is kind or (kind is float and type(value) is int):
-        return kind(value)
-    raise ValueError(f'"{place}" has the wrong type')
+def _decode(data: dict[str, Any]) -> Manifest:
+    """Undoes `write_manifest`. A mismatch raises a ValueError that names its key."""
+    if isinstance(settings := data.get("settings"), dict):
+        if not isinstance(gauntlet := settings.get("gauntlet"), list):
+            settings["gauntlet"] = [] if gauntlet is None else [gauntlet]
+        settings["time"] = dict(settings)
+    rules = checks.converted(data.get("variants"), list[dict[str, Any]], "variants")
+    manifest = checks.converted(data | {"variants": []}, Manifest)
+    return replace(manifest, variants=tuple(map(Variant.from_dict, rules)))

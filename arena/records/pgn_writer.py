@@ -1,26 +1,35 @@
 """Writes a game as PGN. Every logged game passes through here, so it is compiled."""
 
 import re
+from typing import TYPE_CHECKING
 
-from arena.records.escapes import comment_text, tag_line, unescape
-from arena.records.game import FORFEITS, Game, black_moves_first
-from arena.records.limits import MAX_TURN_COMMENTS
+from arena.records.syntax import (
+    MAX_TURN_COMMENTS,
+    black_moves_first,
+    comment_text,
+    tag_line,
+    unescape,
+)
+from mill_engine.endings import FORFEITS
+
+if TYPE_CHECKING:
+    from arena.records.game import Game
 
 _WIDTH = 79
 _LONE_SPACE = re.compile(r"(?<! ) (?! )")  # where a comment can be wrapped and read back as it was
 
 
-def format_game(game: Game) -> str:
+def format_game(game: "Game") -> str:
     """The tags, the moves in lines of under 80 characters, the result and a blank line."""
     return "".join(_tag_lines(game)) + "\n" + move_text(game)
 
 
-def tags_of(game: Game) -> dict[str, str]:
+def tags_of(game: "Game") -> dict[str, str]:
     pairs = [line[1:].removesuffix('"]\n').split(' "', 1) for line in _tag_lines(game)]
     return {name: unescape(written) for name, written in pairs}
 
 
-def _tag_lines(game: Game) -> list[str]:
+def _tag_lines(game: "Game") -> list[str]:
     tags = [
         tag_line("Event", game.event),
         '[Site "?"]\n',
@@ -55,14 +64,14 @@ def _time_line(name: str, seconds: float) -> str:
     return f'[{name} "{micros // 1000000}.{micros % 1000000:06d}"]\n'
 
 
-def move_text(game: Game) -> str:
+def move_text(game: "Game") -> str:
     """The numbered moves with their comments, the result and a blank line."""
     if game.comment or game.turn_comments or (game.start and black_moves_first(game.start)):
         return _wrapped(_words(game))
     return _plain_text(tuple(game.moves), game.result)
 
 
-def _words(game: Game) -> list[str]:
+def _words(game: "Game") -> list[str]:
     """What may stand on different lines. A number stays with its move."""
     words = []
     skipped = int(black_moves_first(game.start))

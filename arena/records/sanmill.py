@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from arena.records.escapes import tag_line
 from arena.records.game import Game
 from arena.records.pgn_writer import move_text
+from arena.records.syntax import tag_line
 from mill_common.errors import UsageError
 from mill_common.words import escape_controls
 from mill_engine.catalog import get_variant

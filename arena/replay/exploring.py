@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from arena.analysis.review import WORTH
 from arena.records.game import UNFINISHED, Game
 from mill_common.errors import UsageError
 from mill_common.words import plural
@@ -16,7 +17,6 @@ from mill_engine.solving.api import oracle_for
 from mill_engine.variant import Variant
 
 NODES = 400_000  # for all the moves of one position together
-_WORTH = {"win": 1.0, "draw": 0.5, "loss": 0.0}
 
 
 class MoveValue(NamedTuple):
@@ -99,7 +99,7 @@ def move_values(position: Position, nodes: int = NODES) -> list[MoveValue]:
 
 
 def _certain(move: Move, value: str, turns: int | None) -> MoveValue:
-    return MoveValue(move, _WORTH[value], value, turns, exact=True)
+    return MoveValue(move, WORTH[value], value, turns, exact=True)
 
 
 def _searched(replies: dict[Move, Position], nodes: int) -> list[MoveValue]:
@@ -116,7 +116,7 @@ def _searched(replies: dict[Move, Position], nodes: int) -> list[MoveValue]:
                 values.append(MoveValue(move, min(0.99, max(0.01, 1 - reply.score))))
             else:
                 value = "loss" if reply.score else "win"
-                values.append(MoveValue(move, _WORTH[value], value, reply.turns_to_end + 1))
+                values.append(MoveValue(move, WORTH[value], value, reply.turns_to_end + 1))
         if best and nodes <= 0:
             return best
         best = values

@@ -5,32 +5,24 @@ from functools import lru_cache
 from types import MappingProxyType
 from typing import NamedTuple
 
-from arena.analysis.estimate import estimate_game
-from arena.records.game import BLACK_WINS, DRAW, FORFEITS, WHITE_WINS, Game
-from arena.stats.grading import deciding_turn, grade_game
+from arena.analysis.review import (
+    Grader,
+    Review,
+    describe_blunder,
+    estimate_games,
+)
+from arena.records.game import UNFINISHED, Game, loser_of
+from arena.records.loading.game_set import GameSet, debug_command
+from arena.tournament.bot_logs import printed_in
 from mill_common.errors import ArenaError, UsageError
 from mill_common.words import escape_controls, plural
 from mill_engine.color import Color
+from mill_engine.endings import ENDINGS, FORFEITS
 from mill_engine.move import Move
 from mill_engine.position import Position
 
 Mill = tuple[str, ...]
 
-_ENDINGS = {
-    "blocked": "{loser} has no legal turn",
-    "two-pieces": "{loser} is down to two pieces",
-    "mill": "three in a row",
-    "repetition": "the position was repeated",
-    "quiet-limit": "too many turns went by with no placement or removal",
-    "full-board": "the board is full",
-    "timeout": "{loser} forfeited on time",
-    "illegal-move": "{loser} forfeited by an illegal move",
-    "crash": "{loser} forfeited by crashing",
-    "resignation": "{loser} resigned",
-    "agreement": "the players agreed",
-}
-_BLUNDER = "blunder", "Blunder"
-_WORTH = {"win": 1.0, "draw": 0.5, "loss": 0.0}
 _parse_move = lru_cache(maxsize=8192)(Move.parse)
 
 
@@ -67,7 +59,9 @@ class Frame(NamedTuple):
         return tuple(mill for mill in self.mills if self.move.target in mill)
 
 
-def frames(game: Game, estimate: bool = False, graded: bool = True) -> list[Frame]:
+def frames(
+    game: Game, estimate: bool = False, graded: bool = True, grader: Grader | None = None
+) -> list[Frame]:
     """The start, then one frame for each turn. With `estimate`, the search reviews the game."""
     if not game.has_moves:
         raise ArenaError(describe_bare_result(game))
@@ -78,9 +72,9 @@ def frames(game: Game, estimate: bool = False, graded: bool = True) -> list[Fram
     for turn, (position, move, mills, notes) in enumerate(turns, 1):
         found.append(Frame(turn, position, move, mills, turn <= game.opening_turns, notes=notes))
     if graded:
-        _add_grades(found, game)
+        _add_review(found, (grader or Grader()).review(game))
     if estimate:
-        _add_estimate(found, game)
+        _add_review(found, *estimate_games([game]))
     return found
 
 
@@ -89,34 +83,33 @@ def frame_at(turn: int, position: Position, move: str | None) -> Frame:
     return Frame(turn, position, Move.parse(move) if move else None, _standing_mills(position))
 
 
-def _add_grades(found: list[Frame], game: Game) -> None:
-    grades = grade_game(game)
-    deciding = deciding_turn(game, grades)
-    for at, grade in enumerate(grades):
+def _add_review(found: list[Frame], review: Review) -> None:
+    """A turn that the tables have graded gets no estimated mark."""
+    for at, grade in enumerate(review.grades):
         if grade is None:
             continue
         mover = found[at].position.turn
-        for turn, value in ((at, grade.before), (at + 1, grade.after)):
-            worth = _WORTH[value] if mover is Color.WHITE else 1 - _WORTH[value]
-            found[turn] = found[turn]._replace(value=worth)
-        if grade.blunder:
-            kind, name = ("deciding", "The deciding blunder") if at == deciding else _BLUNDER
-            words = f"{name}: {grade.before} to {grade.after}. Better was {grade.better}."
-            found[at + 1] = found[at + 1]._replace(mark=Mark(kind, words, Move.parse(grade.better)))
-
-
-def _add_estimate(found: list[Frame], game: Game) -> None:
-    """A turn that the tables have graded gets no estimated mark."""
-    estimate = estimate_game(game)
-    for turn, score in enumerate(estimate.scores):
-        found[turn] = found[turn]._replace(estimate=score)
-    for turn, before, after, better in estimate.swings:
-        if found[turn - 1].value is None or found[turn].value is None:
-            words = (
-                f"Estimated mistake: {side(found[turn - 1].position.turn)} fell from about "
-                f"{before:.0%} to {after:.0%}. The search prefers {better}."
+        is_graded = found[at].value is not None and found[at + 1].value is not None
+        for turn, score in ((at, grade.before), (at + 1, grade.after)):
+            whites = score if mover is Color.WHITE else 1 - score
+            frame = found[turn]
+            found[turn] = (
+                frame._replace(value=whites) if review.exact else frame._replace(estimate=whites)
             )
-            found[turn] = found[turn]._replace(mark=Mark("swing", words, Move.parse(better)))
+        if review.exact and grade.better:
+            kind, name = "blunder", "Blunder"
+            if at in review.key_turns:
+                kind, name = "deciding", "The deciding blunder"
+            words = f"{name}: {describe_blunder(grade)}. Better was {grade.better}."
+        elif not review.exact and at in review.key_turns and not is_graded:
+            kind = "swing"
+            words = (
+                f"Estimated mistake: {side(mover)} fell from about {grade.before:.0%} to "
+                f"{grade.after:.0%}. The search prefers {grade.better}."
+            )
+        else:
+            continue
+        found[at + 1] = found[at + 1]._replace(mark=Mark(kind, words, Move.parse(grade.better)))
 
 
 def shown_turn(game: Game, turn: int) -> int:
@@ -195,9 +188,25 @@ def describe_bare_result(game: Game) -> str:
 
 def describe_ending(game: Game) -> str:
     """Who won and why. A forfeit's detail is the game's `comment`."""
-    if game.result not in (WHITE_WINS, BLACK_WINS, DRAW):
+    if game.result == UNFINISHED:
         return "The game is unfinished."
-    winner = Color.WHITE if game.result == WHITE_WINS else Color.BLACK
-    reason = _ENDINGS.get(game.termination, "").format(loser=side(winner.opponent))
-    verdict = "Draw" if game.result == DRAW else f"{side(winner)} wins"
+    loser, ending = loser_of(game), ENDINGS.get(game.termination)
+    verdict = f"{side(loser.opponent)} wins" if loser else "Draw"
+    reason = ending.clause.format(loser=side(loser or Color.WHITE)) if ending else ""
     return f"{verdict}: {reason}." if reason else f"{verdict}."
+
+
+class Replay(NamedTuple):
+    """In `printed`, turn 0 is the getting ready, and a forfeit's turn follows the last frame."""
+
+    game: Game
+    frames: list[Frame]
+    printed: Mapping[int, str] = {}
+    debug: str = ""  # the command that plays a forfeit again in the debugger
+
+
+def unroll(games: GameSet, row: int, estimate: bool = False) -> Replay:
+    """A game from elsewhere has no logs, and so nothing that its bots printed."""
+    game, tournament = games.game(row), games.tournaments.get(int(games.frame["source"][row]))
+    printed = printed_in(tournament, game) if tournament else {}
+    return Replay(game, frames(game, estimate), printed, debug_command(games, row))

@@ -6,17 +6,18 @@ from itertools import groupby
 from pathlib import Path
 
 import matplotlib
+from matplotlib.font_manager import FontEntry, fontManager
 from matplotlib.ft2font import FT2Font
 from PIL import ImageDraw, ImageFont
 
 from mill_common.words import composed, escape_controls
 
+FONT = "DejaVu Sans"
+_NOT_FOR_NAMES = ("LastResort", "cm")  # placeholders, and TeX's own encodings
+
 
 class Lettering:
-    """DejaVu Sans, which matplotlib brings along, and the system's fonts for what it lacks.
-
-    A letter that no font has is spelled by its number, as in `\\u540d`.
-    """
+    """Writes with Pillow, in one size."""
 
     def __init__(self, size: float, bold: bool = False) -> None:
         folder = Path(matplotlib.get_data_path(), "fonts", "ttf")
@@ -26,8 +27,7 @@ class Lettering:
 
     def lines(self, text: str, room: float, most: int = 1) -> list[str]:
         """The text broken to that width, and cut short if it needs more lines."""
-        text = escape_controls(composed(" ".join(text[: 200 * most].split())))
-        rest = "".join(sign if _file_for(sign, self._file) else ascii(sign)[1:-1] for sign in text)
+        rest = spelled_out(escape_controls(composed(" ".join(text[: 200 * most].split()))))
         lines: list[str] = []
         while self._width(rest) > room:
             end = bisect(range(len(rest)), room, key=lambda n: self._width(rest[:n] + "…")) - 1
@@ -51,8 +51,12 @@ class Lettering:
     def _runs(self, line: str) -> list[tuple[ImageFont.FreeTypeFont, str]]:
         return [
             (_font(file, self._size), "".join(signs))
-            for file, signs in groupby(line, lambda sign: _file_for(sign, self._file))
+            for file, signs in groupby(line, self._file_for)
         ]
+
+    def _file_for(self, letter: str) -> str:
+        other = None if ord(letter) in _letters(self._file) else font_with(letter)
+        return other.fname if other else self._file
 
 
 @cache
@@ -60,30 +64,26 @@ def _font(file: str, size: float) -> ImageFont.FreeTypeFont:
     return ImageFont.truetype(file, size)
 
 
+def spelled_out(text: str) -> str:
+    """The text with each letter that no font has as its number, as in `\\u540d`."""
+    return "".join(letter if font_with(letter) else ascii(letter)[1:-1] for letter in text)
+
+
 @cache
-def _file_for(sign: str, usual: str) -> str:
-    """The font that has this letter, or "" if none has."""
-    if ord(sign) in _letters(usual):
-        return usual
-    return next((file for file in _system_fonts() if ord(sign) in _letters(file)), "")
+def font_with(letter: str) -> FontEntry | None:
+    """DejaVu Sans, which matplotlib brings along, or else an upright font of the system's."""
+    fonts = (font for font in fontManager.ttflist if (font.style, font.weight) == ("normal", 400))
+    for font in sorted(fonts, key=lambda font: (font.name != FONT, font.name, font.fname)):
+        is_usable = not font.name.replace(" ", "").startswith(_NOT_FOR_NAMES)
+        if is_usable and (letter.isascii() or ord(letter) in _letters(font.fname)):
+            return font
+    return None
 
 
 @cache
 def _letters(file: str) -> frozenset[int]:
     try:
-        return frozenset(FT2Font(file).get_charmap())
+        font = FT2Font(file)
     except (OSError, RuntimeError):  # it was removed or damaged since matplotlib listed it
         return frozenset()
-
-
-def _system_fonts() -> list[str]:
-    """Upright fonts first. A font of last resort has only boxes, and matplotlib's own are odd."""
-    from matplotlib.font_manager import fontManager
-
-    fonts = sorted(fontManager.ttflist, key=lambda font: (font.style != "normal", font.fname))
-    return [
-        font.fname
-        for font in fonts
-        if "lastresort" not in font.name.lower().replace(" ", "")
-        and not font.fname.startswith(matplotlib.get_data_path())
-    ]
+    return frozenset(font.get_charmap() if font.scalable else ())

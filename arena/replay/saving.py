@@ -5,7 +5,7 @@ import zlib
 from pathlib import Path
 
 from arena.records.loading.game_set import GameSet
-from arena.records.workspace import named_folder
+from arena.records.tournament import named_folder
 from arena.replay import viewer
 from arena.replay.frames import describe_bare_result
 from mill_common.errors import ArenaError, UsageError

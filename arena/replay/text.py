@@ -1,20 +1,40 @@
-"""A replay's frames as lines of text."""
+"""Boards and replays as lines of text. Colour only repeats what the characters say."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import zip_longest
 
 from rich.text import Text
 
 from arena.records.game import Game
 from arena.replay import frames as playback
-from arena.replay.board_text import draw_board
-from arena.replay.frames import Frame
-from arena.replay.unrolled import Replay
+from arena.replay.frames import Frame, Replay
 from mill_common.words import escape_controls, shorten
 from mill_engine.color import Color
+from mill_engine.drawing.characters import board_rows
+from mill_engine.move import Move
+from mill_engine.position import Position
 
+LEGEND = "[W] last move   ( ) came from   x removed   =W= in a mill"
+
+_STYLES = {
+    "white": "bold black on bright_white",
+    "black": "bold white on blue",
+    "line": "dim",
+    "source": "bold",
+    "removed": "bold red",
+    "": "",
+}
 _GAP = "    "
 _NAME_LENGTH = 32
+
+
+def draw_board(
+    position: Position, move: Move | None = None, in_mills: Collection[str] = ()
+) -> list[Text]:
+    """The lines of the drawing, all of one width, with the turn that led here marked."""
+    pieces = {point: color for color in Color for point in position.pieces(color)}
+    rows = board_rows(position.variant, pieces, move, in_mills)
+    return [Text.assemble(*((signs, _STYLES[kind]) for signs, kind in row)) for row in rows]
 
 
 def heading(game: Game) -> str:

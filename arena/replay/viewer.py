@@ -1,26 +1,37 @@
-"""The replay viewer for a browser, inside another page or as a page of its own."""
+"""The replay viewer for a browser, and the JSON that its scripts draw.
 
-from collections.abc import Sequence
-from functools import cache
+The scripts know no rule. They get each turn's source, target and removed point, and the mills,
+marks, values and sentences that were worked out here.
+"""
+
+import statistics
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, partial
 from importlib.resources import files
+from itertools import pairwise, zip_longest
+from typing import Any
 from urllib.parse import urlencode
 
 import jinja2
 from markupsafe import Markup
 
-from arena.records.game import Game
-from arena.replay.viewer_data import Json, game_keys, games_data
-from mill_common.words import escape_controls
+from arena.analysis.review import Grader
+from arena.records.game import UNSPECIFIED, Game
+from arena.records.names import variant_names
+from arena.replay import frames as playback
+from arena.replay.frames import Frame
+from mill_common.words import escape_controls, shorten
+from mill_engine.color import Color
+from mill_engine.drawing.layout import Spot, layout, mat_tiles
+from mill_engine.endings import FORFEITS
+from mill_engine.position import Position
+from mill_engine.variant import Variant, packed
 
 _SCRIPTS = ("_board", "_games", "_parts", "_filters", "_graph", "_address", "", "_controls")
+Json = dict[str, Any]
 
-
-def embed(games: Sequence[Game], captions: Sequence[str] = ()) -> Markup:
-    """The viewer with its style, script and games. A page may hold one.
-
-    A caption says why the game at the same index was chosen, as in "upset".
-    """
-    return markup(games_data(games, captions), alone=False)
+_COMMENT_LENGTH = 2000
 
 
 def markup(data: Json, alone: bool) -> Markup:
@@ -46,11 +57,6 @@ def script() -> Markup:
     return Markup("\n".join(['(() => {\n"use strict";', *sources, "})();"]))
 
 
-def game_links(games: Sequence[Game]) -> list[str]:
-    """The link to each game of `embed(games)`. Adding `&turn=N` leads to that turn."""
-    return [f"#game={key}" for key in game_keys(games)]
-
-
 def pairing_link(one: str, other: str, variant: str | None = None) -> str:
     """The link to the embedded games between two bots, with either colour."""
     return _link(bot=one, against=other, variant=variant)
@@ -74,3 +80,180 @@ def _template(name: str) -> jinja2.Template:
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     return environment.get_template(name)
+
+
+def games_data(
+    games: Sequence[Game],
+    captions: Sequence[str] = (),
+    estimate: bool = False,
+    graded: bool = True,
+    grader: Grader | None = None,
+) -> Json:
+    """A caption says why the game at the same index was chosen, as in "upset".
+
+    `phrases` are the sentences on turns, which all games share; `%` in one is the move.
+    """
+    unroll = partial(playback.frames, estimate=estimate, graded=graded, grader=grader or Grader())
+    # Equal rules may go by two names, and two sources may use one name for different rules.
+    variants = {(game.variant.name, game.variant): game.variant for game in games}
+    index = {key: number for number, key in enumerate(variants)}
+    phrases: dict[str, int] = {}
+    return {
+        "boards": [board_data(variant) for variant in variants.values()],
+        "games": [
+            {"key": key, "board": index[game.variant.name, game.variant]}
+            | _game(game, caption or "", phrases, unroll)
+            for game, key, caption in zip_longest(games, game_keys(games), captions[: len(games)])
+        ],
+        "phrases": list(phrases),
+    }
+
+
+def game_keys(games: Iterable[Game]) -> list[str]:
+    """Each game's id, with `-2`, `-3` where games from several sources share one."""
+    seen: Counter[int] = Counter()
+    keys = []
+    for game in games:
+        seen[game.id] += 1
+        keys.append(f"{game.id}" if seen[game.id] == 1 else f"{game.id}-{seen[game.id]}")
+    return keys
+
+
+def board_data(variant: Variant) -> Json:
+    """A board in SVG's coordinates, where y runs downwards."""
+    names = {
+        "name": escape_controls(variant.name),
+        "title": escape_controls(variant.title),
+        "names": variant_names(variant),
+    }
+    if variant == UNSPECIFIED:
+        return names
+    board = layout(variant)
+    left, bottom, right, top = board.bounds
+    return names | {
+        "box": [left, -top, right - left, top - bottom],
+        "radius": board.radius,
+        "points": {name: (x, -y) for name, (x, y) in board.points.items()},
+        "rows": [[variant.points[at] for at in rank] for rank in packed(variant).ranks],
+        "files": list(board.files.items()),
+        "ranks": [(rank, -y) for rank, y in board.ranks.items()],
+        "lines": _svg_path(link.path for link in board.links),
+        "curves": {
+            f"{ends[0]}-{ends[1]}": _svg_path([link.path[::step]])
+            for link in board.links
+            for ends, step in (((link.one, link.other), 1), ((link.other, link.one), -1))
+            if not link.straight
+        },
+        "mills": [(mill, _svg_path(board.trace(mill))) for mill in variant.mills],
+        "tiles": [(x, -y, point) for (x, y), point in mat_tiles(variant).items()],
+        "start": position_data(Position.start(variant)),
+    }
+
+
+def position_data(position: Position) -> Json:
+    return {
+        "pieces": [position.pieces(color) for color in Color],
+        "hands": [position.in_hand(color) for color in Color],
+        "next": list(Color).index(position.turn),
+        "quiet": position.quiet_turns,
+    }
+
+
+def _svg_path(paths: Iterable[Sequence[Spot]]) -> str:
+    return "".join(
+        "M" + "L".join(f"{round(x, 3):g} {round(-y, 3):g}" for x, y in path) for path in paths
+    )
+
+
+def _game(
+    game: Game, caption: str, phrases: dict[str, int], unroll: Callable[[Game], list[Frame]]
+) -> Json:
+    """Empty keys are left out."""
+    optional = {
+        "event": escape_controls(game.event) if game.event != "?" else "",
+        "caption": escape_controls(caption),
+        "forfeit": game.termination in FORFEITS,
+    }
+    if game.has_moves:
+        optional |= _turns(game, unroll(game), phrases)
+    else:
+        optional["bare"] = escape_controls(playback.describe_bare_result(game))
+    return {
+        "id": game.id,
+        "players": [escape_controls(game.white), escape_controls(game.black)],
+        "result": game.result,
+        "moves": " ".join(game.moves),
+    } | {key: value for key, value in optional.items() if value}
+
+
+def _turns(game: Game, frames: Sequence[Frame], phrases: dict[str, int]) -> Json:
+    """`mills` has the standing mills at each turn that changes them.
+
+    `quiet` has the count of quiet turns where a game from elsewhere played on past a draw rule.
+    """
+    before = [(), *(frame.mills for frame in frames)]
+    return {
+        "ending": playback.describe_ending(game),
+        "comment": escape_controls(shorten(game.comment, _COMMENT_LENGTH), keep="\n"),
+        "start": position_data(frames[0].position) if game.start else None,
+        "opening": game.opening_turns,
+        "remark": playback.describe_opening(game, frames),
+        "said": [phrases.setdefault(playback.describe_turn(f, "%"), len(phrases)) for f in frames],
+        "mills": {
+            frame.turn: [game.variant.mills.index(mill) for mill in frame.mills]
+            for frame in frames
+            if frame.mills != before[frame.turn]
+        },
+        "quiet": {
+            frame.turn: frame.position.quiet_turns
+            for earlier, frame in pairwise(frames)
+            if 0 < frame.position.quiet_turns <= earlier.position.quiet_turns
+        },
+        "marks": {
+            frame.turn: (mark.kind, mark.sign, mark.words, str(mark.better))
+            for frame in frames
+            if (mark := frame.mark)
+        },
+        "notes": {frame.turn: playback.describe_notes(frame) for frame in frames if frame.notes},
+        "graphs": _graphs(game, frames),
+    }
+
+
+def _graphs(game: Game, frames: Sequence[Frame]) -> list[Json]:
+    """Each has White's prospects in every position, from 0 to 100, or None where unknown."""
+    graphs = [
+        ("estimate", "Estimated value", [frame.estimate for frame in frames]),
+        ("exact", "Exact value", [frame.value for frame in frames]),
+        *(
+            ("own", f"{shorten(escape_controls(name))}'s own score", _own_scores(frames, color))
+            for color, name in zip(Color, (game.white, game.black), strict=True)
+        ),
+    ]
+    return [
+        {"kind": kind, "title": title, "values": [v if v is None else round(100 * v) for v in row]}
+        for kind, title, row in graphs
+        if any(value is not None for value in row)
+    ]
+
+
+def _own_scores(frames: Sequence[Frame], color: Color) -> list[float | None]:
+    """A bot's scores, each held through the reply to it.
+
+    Scores from 0 to 1 are taken as they are. Any others are squeezed into that range with 0 in
+    the middle, so that a huge score for a win does not flatten the rest.
+    """
+    scores = {
+        frame.turn: float(score)
+        for frame in frames
+        if frame.notes
+        and frame.position.turn is not color
+        and isinstance(score := frame.notes.get("score"), int | float)
+        and abs(score) < 1e300
+    }
+    if not scores:
+        return []
+    if not all(0 <= score <= 1 for score in scores.values()):
+        usual = statistics.median(abs(score) for score in scores.values() if score)
+        scores = {turn: 0.5 + s / (abs(s) + 2 * usual) / 2 for turn, s in scores.items()}
+    held = (scores.get(frame.turn, scores.get(frame.turn - 1)) for frame in frames)
+    return [score if score is None or color is Color.WHITE else 1 - score for score in held]

@@ -1,41 +1,56 @@
-"""Writes a report: one HTML page, the same in Markdown, PNG charts and CSV tables."""
+"""Writes a report: one HTML page, the same in Markdown, PNG charts and CSV tables.
 
-import os
+It replaces an earlier report in its folder, and nothing else.
+"""
+
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from arena.records.loading.game_set import GameSet
-from arena.report import writers
+from arena.records.loading.game_set import GameSet, RenamedGames
+from arena.replay.saving import reports_folder
 from arena.report.chart_style import chart_style
-from arena.report.document import PSEUDONYMOUS, SIGNATURE, Document, Section, Viewer
-from arena.report.embedded_games import Numbering, embed_games
-from arena.report.estimates import Study
+from arena.report.document import (
+    PSEUDONYMOUS,
+    SIGNATURE,
+    Document,
+    Section,
+    Viewer,
+    as_csv,
+    as_html,
+    as_markdown,
+    notice_for,
+    taking_turns,
+)
+from arena.report.embedded_games import GameNumbers, embed_games
 from arena.report.feedback.writing import check_feedback_folder, write_feedback
 from arena.report.findings import cautions, findings
-from arena.report.folder import earlier_files, save
 from arena.report.pseudonyms import Pseudonyms
+from arena.report.report_data import ReportData, slug_of
 from arena.report.section_first_move import first_move_section
 from arena.report.section_forfeits import find_causes, forfeits_section
 from arena.report.section_play import accuracy_section, endings_section, times_section
 from arena.report.section_progress import curve_section, nights_section
 from arena.report.section_ratings import ratings_section
 from arena.report.section_repeat import record_section
-from arena.stats.curve import Point, series_of
 from arena.stats.present.ratings import describe_unfinished
 from arena.stats.present.tables import find_anchor
-from arena.stats.ratings import check_method
-from arena.stats.renamed import RenamedGames, current_names
+from arena.stats.progress import Point, series_of
+from arena.stats.ratings import METHODS
 from arena.stats.summary import with_moves
-from arena.stats.tournaments import entries, shortfalls
-from mill_common.errors import UsageError
+from arena.stats.tournaments import current_names, shortfalls
+from mill_common import checks
+from mill_common.checks import PathLike
+from mill_common.errors import ArenaError, UsageError
+from mill_common.files import write_atomically
 from mill_common.words import plural
 
 PAGE_BYTES = 10_000_000
 _MOST_SCRIPTS_OF_ONE_AUTHOR = 4  # by name; a tournament with more is taken for a class's
 _GAMES_SECTION_BYTES = 2000  # without its viewer
 
-Curve = tuple[str, Mapping[str, Sequence[Point]]]
-PathLike = str | os.PathLike[str]
+CurveLines = tuple[str, Mapping[str, Sequence[Point]]]
+PAGE, MARKDOWN = "index.html", "report.md"
 
 
 def write_report(
@@ -54,7 +69,7 @@ def write_report(
     `anchor` is as in "greedy=25", and `curve` is the name of a numeric option of the bots.
     `pseudonyms` is the key's file, and `feedback` the folder for the private pages and the marks.
     """
-    check_method(method)
+    checks.choice("--method", method, METHODS)
     fixed = find_anchor(games, anchor)
     _check_private(folder, {"the key of pseudonyms": pseudonyms, "the feedback": feedback})
     if curve is not None and (pseudonyms, feedback) != (None, None):
@@ -67,22 +82,22 @@ def write_report(
     for_class = key is not None or feedback is not None or (curve is None and _is_class(games))
     public, names = games, {}
     if key:
-        public, names = key.disguise(games), key.names(games)
+        public, names = key.applied_to(games), key.names(games)
     elif for_class:
         names = current_names(games)
         public = RenamedGames(games, names)
     fixed = fixed and fixed._replace(bot=names.get(fixed.bot, fixed.bot))
-    study = Study.of(public, method, fixed, for_class) if _has_results(games) else None
-    numbering = Numbering(public, anew=key is not None)
-    if study:
-        document = _document(study, numbering, lines)
+    data = ReportData.of(public, method, fixed, for_class) if _has_results(games) else None
+    numbers = GameNumbers(public)
+    if data:
+        document = _document(data, numbers, lines)
     else:
         sections = [] if key else [record_section(games)]
         summary, remarks = plural(len(games.frame), "game"), [describe_unfinished(public)]
         document = Document(public.name, summary, [], remarks, sections)
     page = save(document._replace(signature=PSEUDONYMOUS if key else SIGNATURE), folder)
     if feedback is not None:
-        write_feedback(Path(feedback), games, names, study, numbering, key, workspace)
+        write_feedback(Path(feedback), games, names, data, numbers, key, workspace)
     return page
 
 
@@ -100,44 +115,102 @@ def _check_private(folder: Path, paths: Mapping[str, PathLike | None]) -> None:
 
 
 def _is_class(games: GameSet) -> bool:
-    players = [entry.player for entry in entries(games).values()]
+    players = [entry.player for entry in games.appearances.values()]
     scripts = {player.base_name for player in players if player.kind != "builtin"}
     return len(scripts) > _MOST_SCRIPTS_OF_ONE_AUTHOR
 
 
-def _document(study: Study, numbering: Numbering, curve: Curve | None) -> Document:
-    games, causes = study.games, find_causes(study.games, study.listed)
+def _document(data: ReportData, numbers: GameNumbers, curve: CurveLines | None) -> Document:
+    games, causes = data.games, find_causes(data.games, data.listed)
     replay = Section("games", "Games")
     with chart_style():
         sections = [
-            *([curve_section(study, *curve)] if curve else []),
-            ratings_section(study),
-            nights_section(study),
-            first_move_section(study),
-            forfeits_section(study, causes, numbering),
+            *([curve_section(data, *curve)] if curve else []),
+            ratings_section(data),
+            nights_section(data),
+            first_move_section(data),
+            forfeits_section(data, causes, numbers),
             replay,
-            endings_section(study),
-            times_section(study),
-            accuracy_section(study),
-            *([] if study.disguised else [record_section(games)]),
+            endings_section(data),
+            times_section(data),
+            accuracy_section(data),
+            *([] if data.pseudonymous else [record_section(games)]),
         ]
-    notice = writers.notice_for(study.overall.method)
+    notice = notice_for(data.overall.method)
     document = Document(
-        games.name, _summary(study), findings(study), cautions(study), sections, notice
+        games.name, _summary(data), findings(data), cautions(data), sections, notice
     )
     if not with_moves(games.frame).any():
         return document.with_links(set())
-    room = PAGE_BYTES - len(writers.html(document)) - _GAMES_SECTION_BYTES
-    embedding = embed_games(study, numbering, [cause.row for cause in causes], room)
+    room = PAGE_BYTES - len(as_html(document)) - _GAMES_SECTION_BYTES
+    embedding = embed_games(data, numbers, [cause.row for cause in causes], room)
     replay.add(Viewer(embedding.markup, embedding.remark))
     return document.with_links(embedding.links)
 
 
-def _summary(study: Study) -> str:
-    variants = study.variants
+def _summary(data: ReportData) -> str:
+    variants = data.variants
     parts = [
-        plural(len(study.games.frame), "game"),
-        plural(len(study.listed), "bot"),
+        plural(len(data.games.frame), "game"),
+        plural(len(data.listed), "bot"),
         variants[0].title if len(variants) == 1 else plural(len(variants), "variant"),
     ]
-    return " · ".join([*parts, *(["not finished"] if any(shortfalls(study.games)) else [])])
+    return " · ".join([*parts, *(["not finished"] if any(shortfalls(data.games)) else [])])
+
+
+def usual_folder(games: GameSet, pseudonyms: bool = False) -> Path:
+    """`reports/NAME`, but for what must not replace the report that is there.
+
+    A report of one variant leaves the whole one alone, and one with real names a published one.
+    """
+    folder = reports_folder(games)
+    if games.narrowed:
+        folder = folder.with_name(f"{folder.name}@{'+'.join(map(slug_of, games.variants))[:60]}")
+    if not pseudonyms and (folder / MARKDOWN).is_file():
+        with (folder / MARKDOWN).open("rb") as stream:
+            if PSEUDONYMOUS.encode() in stream.readline():
+                return folder.with_name(f"{folder.name}@private")
+    return folder
+
+
+def other_files(folder: Path) -> list[str]:
+    """What the folder holds besides its report."""
+    ours = {PAGE, MARKDOWN, *earlier_files(folder)}
+    return sorted(path.name for path in folder.iterdir() if path.name not in ours)
+
+
+def save(document: Document, folder: Path) -> Path:
+    """Writes the page, its Markdown, the charts and the tables. Returns the page's path."""
+    files = {chart.file: chart.png for chart in document.charts()}
+    for section in document.sections:
+        files |= {f"{name}.csv": as_csv(frame) for name, frame in section.sheets.items()}
+    with taking_turns(folder):
+        earlier = earlier_files(folder)
+        for name in files.keys() - earlier:
+            if (folder / name).exists():
+                raise _in_the_way(folder / name)
+        # The Markdown file goes first: it lists the others, and so claims them even after a crash.
+        files = {MARKDOWN: as_markdown(document)} | files | {PAGE: as_html(document)}
+        for name in earlier - files.keys():
+            (folder / name).unlink(missing_ok=True)
+        for name, content in files.items():
+            write_atomically(folder / name, content)
+    return folder / PAGE
+
+
+def earlier_files(folder: Path) -> set[str]:
+    """The charts and tables of the report that is there. Someone else's page is an error."""
+    texts = {}
+    for name in (PAGE, MARKDOWN):
+        if (folder / name).exists():
+            texts[name] = (folder / name).read_text(encoding="utf-8", errors="replace")
+            if SIGNATURE not in texts[name][:400]:
+                raise _in_the_way(folder / name)
+    return set(re.findall(r"(?<!\\)\]\(([a-z0-9-]+\.(?:png|csv))\)", texts.get(MARKDOWN, "")))
+
+
+def _in_the_way(path: Path) -> ArenaError:
+    return ArenaError(
+        f"{path} is not part of an earlier report, so it is left alone; move it, or write the "
+        "report elsewhere with: arena report --output FOLDER"
+    )

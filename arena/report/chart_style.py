@@ -4,10 +4,11 @@ import io
 import re
 import unicodedata
 import warnings
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
-from itertools import chain
+from itertools import chain, groupby
 from typing import Any
 from xml.etree import ElementTree
 
@@ -22,6 +23,7 @@ from matplotlib.text import Text
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 from PIL import Image
 
+from arena.replay.lettering import FONT, font_with, spelled_out
 from arena.report.document import Chart
 from mill_common.words import escape_controls
 
@@ -39,11 +41,9 @@ _PAGE_COLOURS = {
     BLUE: "blue",
     ORANGE: "orange",
 }
-_FONT = "DejaVu Sans"
 _FONT_SIZE = 9
-_NOT_FOR_NAMES = ("Last Resort", "cm")  # placeholders, and TeX's own encodings
 _STYLE: dict[Any, Any] = {
-    "font.family": _FONT,
+    "font.family": FONT,
     "font.size": _FONT_SIZE,
     "text.parse_math": False,
     "text.color": INK,
@@ -62,6 +62,7 @@ _STYLE: dict[Any, Any] = {
     "legend.frameon": False,
     "svg.fonttype": "none",
 }
+ROOM = 26  # in narrow letters
 
 
 @contextmanager
@@ -119,9 +120,9 @@ def margin_for(labels: list[str]) -> float:
 @cache
 def _inches(letter: str) -> float:
     """A letter's width, with a little to spare. One from another font is taken to be square."""
-    font = FT2Font(font_manager.findfont(_FONT))
+    font = FT2Font(font_manager.findfont(FONT))
     font.set_size(_FONT_SIZE, 72)
-    known = _font_with(letter) == _FONT
+    known = (found := font_with(letter)) and found.name == FONT
     return (font.load_char(ord(letter)).linearHoriAdvance / 65536 if known else _FONT_SIZE) / 70
 
 
@@ -139,38 +140,10 @@ def finish(axes: Axes, file: str, description: str, inline: bool = False) -> Cha
     return Chart(f"{file}.png", description, png.getvalue(), svg)
 
 
-def spelled(text: str) -> str:
-    """The text with each letter that no font has spelled as its code."""
-    return "".join(letter if _font_with(letter) else ascii(letter)[1:-1] for letter in text)
-
-
 def _drawable(text: str) -> tuple[str, list[str]]:
     """The text, spelled out within about its own width, and the fonts that it needs."""
-    fonts = dict.fromkeys([_FONT, *filter(None, map(_font_with, text))])
-    return label(spelled(text), max(LABEL_WIDTH, columns(text))), list(fonts)
-
-
-@cache
-def _font_with(letter: str) -> str | None:
-    if letter.isascii():
-        return _FONT
-    fonts = font_manager.fontManager.ttflist
-    regular = {
-        (font.name, font.fname) for font in fonts if (font.style, font.weight) == ("normal", 400)
-    }
-    for family, path in sorted(regular, key=lambda font: (font[0] != _FONT, font)):
-        if not family.startswith(_NOT_FOR_NAMES) and ord(letter) in _letters_in(path):
-            return family
-    return None
-
-
-@cache
-def _letters_in(path: str) -> frozenset[int]:
-    try:
-        font = FT2Font(path)
-    except (OSError, RuntimeError):
-        return frozenset()
-    return frozenset(font.get_charmap() if font.scalable else ())
+    fonts = dict.fromkeys([FONT, *(font.name for font in map(font_with, text) if font)])
+    return label(spelled_out(text), max(LABEL_WIDTH, columns(text))), list(fonts)
 
 
 def _inline_svg(figure: Figure, file: str, description: str) -> Markup:
@@ -189,10 +162,40 @@ def _inline_svg(figure: Figure, file: str, description: str) -> Markup:
         if style := element.get("style"):
             for colour, name in _PAGE_COLOURS.items():
                 style = style.replace(colour, f"var(--{name})")
-            element.set("style", style.replace(f"'{_FONT}'", "system-ui, sans-serif"))
+            element.set("style", style.replace(f"'{FONT}'", "system-ui, sans-serif"))
     root.attrib = {
         "viewBox": root.attrib["viewBox"],
         "role": "img",
         "aria-label": escape_controls(description),
     }
     return Markup(ElementTree.tostring(root, encoding="unicode"))
+
+
+def short_names(names: Iterable[str], room: int = ROOM) -> dict[str, str]:
+    """Each name within the room. Names that cannot be told apart in so little stay whole."""
+    everyone = list(dict.fromkeys(names))
+    next_letters = defaultdict(set)
+    for name in everyone:
+        for at in range(len(name) + 1):
+            next_letters[name[:at]].add(name[at : at + 1])
+    short = {}
+    for name in everyone:
+        forks = [at for at in range(len(name) + 1) if len(next_letters[name[:at]]) > 1]
+        short[name] = name if columns(name) <= room else _cut(name, {0, *forks}, room)
+    uses = Counter(short.values())
+    return {name: cut if uses[cut] == 1 else name for name, cut in short.items()}
+
+
+def _cut(name: str, forks: set[int], room: int) -> str:
+    """Keeps the letters nearest to the places where the name parts from others."""
+
+    def distance(at: int) -> int:
+        return min(at - fork if at >= fork else 2 * (fork - at) for fork in forks)
+
+    kept, best = set(), "…"
+    for at in sorted(range(len(name)), key=distance)[:room]:
+        kept.add(at)
+        runs = groupby(range(len(name)), key=kept.__contains__)
+        text = "".join("".join(name[i] for i in run) if keep else "…" for keep, run in runs)
+        best = text if columns(text) <= room else best
+    return best

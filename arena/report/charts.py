@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Mapping, Sequence
+from itertools import cycle
 from typing import NamedTuple
 
 import numpy as np
@@ -9,9 +10,10 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.patches import Circle, Patch
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator, PercentFormatter
+from numpy.typing import ArrayLike
 
-from arena.records.game import FORFEITS, TERMINATIONS
+from arena.replay.lettering import spelled_out
 from arena.report.chart_style import (
     BLUE,
     EDGE,
@@ -25,22 +27,29 @@ from arena.report.chart_style import (
     margin_for,
     new_axes,
     plain_axes,
-    spelled,
+    short_names,
 )
 from arena.report.document import Chart, Scale
-from arena.stats.model import Floats
+from arena.stats.fit import Floats
 from arena.stats.present.numbers import absent
+from arena.stats.ratings import AT_LEAST, AT_MOST
 from arena.stats.sample import Codes, Mask
 from mill_common.words import escape_controls
 from mill_engine.drawing.layout import layout
+from mill_engine.endings import ENDINGS, FORFEITS, HUMAN_ENDINGS
 from mill_engine.variant import Variant
 
 _SCORES = LinearSegmentedColormap.from_list("scores", ["#e8894a", "#f3f4f6", "#4a9fd4"])
-_ENDING_COLOURS = dict(zip(TERMINATIONS, (*SERIES[:6], INK, SOFT, EDGE, *SERIES[:3]), strict=True))
+_ENDING_COLOURS = dict(zip(ENDINGS, cycle((*SERIES, EDGE)), strict=False))
 _LABELLED_CELLS = 14  # bots
+_DASHES = ("-", "--", "-.", ":")
+_NAME_ROOM = 18
+_FEW_POINTS = 12
+
+LineEnd = tuple[str, float, str]  # a line's name, last height and colour
 
 
-class Estimate(NamedTuple):
+class ForestRow(NamedTuple):
     """A row of a forest plot, with a remark to its right."""
 
     name: str
@@ -54,7 +63,7 @@ class Estimate(NamedTuple):
 def forest(
     file: str,
     title: str,
-    rows: Sequence[Estimate],
+    rows: Sequence[ForestRow],
     scale: Scale,
     axis: str,
     shares: bool = False,
@@ -65,7 +74,7 @@ def forest(
     remarks = [label(row.remark, 60) for row in rows]
     height = (0.3 if len(rows) < 16 else 0.2) * len(rows) + 0.1
     left, right = margin_for(names), margin_for(remarks)
-    lines = textwrap.wrap(spelled(escape_controls(note)), int((left + 4.2 + right) / 0.085))
+    lines = textwrap.wrap(spelled_out(escape_controls(note)), int((left + 4.2 + right) / 0.085))
     axes = new_axes(title, (4.2, height), (left, 0.6 + 0.16 * len(lines), right, 0.45))
     corner = axes.figure.dpi_scale_trans
     axes.text(0.12, 0.08, "\n".join(lines), transform=corner, va="bottom", size=8, color=SOFT)
@@ -182,8 +191,8 @@ def game_lengths(file: str, title: str, turns: Codes, drawn: Mask) -> Chart:
     return finish(axes, file, f"{title}: the number of games by their length", inline=True)
 
 
-def endings(file: str, title: str, shares: pd.DataFrame, words: Mapping[str, str]) -> Chart:
-    """A stacked bar for each row; the columns are terminations, which `words` explain."""
+def endings(file: str, title: str, shares: pd.DataFrame) -> Chart:
+    """A stacked bar for each row; the columns are terminations."""
     names = [label(name) for name in shares.index]
     legend_rows = -(-len(shares.columns) // 2)
     margins = (margin_for(names), 0.25 + 0.22 * legend_rows, 0.25, 0.45)
@@ -191,7 +200,7 @@ def endings(file: str, title: str, shares: pd.DataFrame, words: Mapping[str, str
     left = np.zeros(len(names))
     for ending in shares.columns:
         widths, colour = shares[ending].to_numpy(), _ENDING_COLOURS[ending]
-        hatch = "//" if ending in FORFEITS else ".." if ending in TERMINATIONS[-3:] else ""
+        hatch = "//" if ending in FORFEITS else ".." if ending in HUMAN_ENDINGS else ""
         axes.barh(
             range(len(names)),
             widths,
@@ -199,7 +208,7 @@ def endings(file: str, title: str, shares: pd.DataFrame, words: Mapping[str, str
             color=colour,
             edgecolor=PAPER,
             hatch=hatch,
-            label=words[ending],
+            label=ENDINGS[ending].title,
         )
         for row in np.flatnonzero(widths > 0.09):
             box = {"facecolor": PAPER, "linewidth": 0, "pad": 1.5, "alpha": 0.85}
@@ -221,3 +230,125 @@ def _label_rows(axes: Axes, texts: Sequence[str], x: float, align: str, colour: 
     beside = axes.get_yaxis_transform()
     for row, text in enumerate(texts):
         axes.text(x, row, text, transform=beside, ha=align, va="center", color=colour)
+
+
+def ratings_along(
+    file: str,
+    title: str,
+    steps: Sequence[int],
+    ratings: Floats,
+    bots: Sequence[str],
+    labels: tuple[str, str],
+) -> Chart:
+    """A line for each column of `ratings`. The first few bots are named; the rest are grey."""
+    named = bots[: len(SERIES)]
+    axes, dots = _with_room_for(title, named, labels), 3 if len(steps) <= _FEW_POINTS else 0
+    if len(bots) > len(named):
+        axes.plot(steps, ratings[:, len(named) :], color=EDGE, linewidth=0.6)
+    ends = [_draw_line(axes, at, bot, steps, ratings[:, at], dots) for at, bot in enumerate(named)]
+    axes.margins(x=0.02)
+    plain_axes(axes)
+    _name_lines(axes, ends)
+    return finish(axes, file, f"{title}: each bot's rating", inline=True)
+
+
+def rating_curve(
+    file: str, title: str, rows: pd.DataFrame, labels: tuple[str, str], marks: Mapping[str, float]
+) -> Chart:
+    """`marks` are other bots' ratings, drawn as level lines. An open interval ends in an arrow."""
+    axes = _with_room_for(f"{title}: rating", [*rows["series"].unique(), *marks], labels)
+    ends: list[LineEnd] = []
+    for name, rating in marks.items():
+        axes.axhline(rating, color=SOFT, linewidth=0.7, linestyle="--")
+        ends.append((name, rating, SOFT))
+    lines = _draw_series(axes, rows, "mu")
+    for name, _, colour in lines:
+        part = rows[rows["series"] == name]
+        axes.vlines(part["value"], part["low"], part["high"], color=colour, linewidth=1)
+        for note, end, arrow in ((AT_LEAST, "high", "^"), (AT_MOST, "low", "v")):
+            perfect = part[part["note"] == note]
+            axes.plot(perfect["value"], perfect[end], arrow, color=colour, markersize=4)
+    _name_lines(axes, lines + ends)
+    return finish(axes, file, f"{title}: rating against {labels[0]}", inline=True)
+
+
+def accuracy_curve(file: str, title: str, rows: pd.DataFrame, option: str) -> Chart:
+    axes = _with_room_for(f"{title}: accuracy", list(rows["series"].unique()), (option, ""))
+    ends = _draw_series(axes, rows, "accuracy")
+    low, high = axes.get_ylim()
+    axes.set_ylim(low, min(high, 1 + (1 - low) / 25))
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    _name_lines(axes, ends)
+    return finish(axes, file, f"{title}: accuracy against {option}", inline=True)
+
+
+def _draw_line(
+    axes: Axes, number: int, name: str, steps: ArrayLike, values: Floats, dots: int
+) -> LineEnd:
+    """Each line has a colour and a dash of its own. `dots` is the size of its points, or 0."""
+    colour, style = SERIES[number % len(SERIES)], "o" * bool(dots) + _DASHES[number % len(_DASHES)]
+    axes.plot(steps, values, style, color=colour, lw=1.3, markersize=dots)
+    return name, values[~np.isnan(values)][-1], colour
+
+
+def _draw_series(axes: Axes, rows: pd.DataFrame, column: str) -> list[LineEnd]:
+    ends = []
+    for at, (name, part) in enumerate(rows.groupby("series", sort=False)):
+        if len(known := part.dropna(subset=column)):
+            ends.append(
+                _draw_line(axes, at, str(name), known["value"], known[column].to_numpy(), 4)
+            )
+    values = np.unique(rows["value"])
+    if _grows_by_factors(values):
+        axes.set_xscale("log")
+        axes.xaxis.set_minor_locator(NullLocator())
+        axes.set_xticks(values[:: -(-len(values) // 5)])
+    else:
+        whole = bool((values == values.round()).all())
+        axes.xaxis.set_major_locator(MaxNLocator(4, integer=whole, steps=[1, 2, 5, 10]))
+    axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:z,.8g}"))
+    axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+    axes.grid(axis="y")
+    return ends
+
+
+def _grows_by_factors(values: Floats) -> bool:
+    """Whether the values lie more evenly on a logarithmic axis, as 10, 100 and 1,000 do."""
+    if len(values) < 3 or values[0] <= 0 or values[-1] < 10 * values[0]:
+        return False
+    plain, logarithmic = (np.diff(at).max() / np.ptp(at) for at in (values, np.log(values)))
+    return bool(logarithmic < plain)
+
+
+def _with_room_for(title: str, names: Sequence[str], labels: tuple[str, str]) -> Axes:
+    right = margin_for([label(name, _NAME_ROOM) for name in names]) + 0.15
+    axes = new_axes(title, (max(4.15 - right, 2), 2.2), (0.72, 0.5, right, 0.45))
+    axes.set(xlabel=label(labels[0]), ylabel=labels[1])
+    return axes
+
+
+def _name_lines(axes: Axes, ends: list[LineEnd]) -> None:
+    ends = ends[:_FEW_POINTS]
+    low, high = axes.get_ylim()
+    heights = np.array([(height - low) / (high - low) for _, height, _ in ends])
+    short = short_names((name for name, _, _ in ends), _NAME_ROOM)
+    for (name, _, colour), at, place in zip(ends, heights, _spread(heights, 0.075), strict=True):
+        leader = {"arrowstyle": "-", "color": colour, "shrinkA": 2, "shrinkB": 1}
+        axes.annotate(
+            label(short[name], _NAME_ROOM),
+            (1, at),
+            (1.09, place),
+            "axes fraction",
+            va="center",
+            arrowprops=leader | {"relpos": (0, 0.5)},
+        )
+
+
+def _spread(places: Floats, gap: float) -> Floats:
+    """The places moved apart by at least the gap, in the same order and between 0 and 1."""
+    order = np.argsort(places, kind="stable")
+    steps = gap * np.arange(len(places))
+    packed = np.maximum.accumulate(places[order] - steps)
+    spread = np.empty(len(places))
+    spread[order] = np.minimum(packed, 1 - steps[-1]) + steps
+    return spread

@@ -9,15 +9,18 @@ import pandas as pd
 from jinja2.utils import htmlsafe_json_dumps
 from markupsafe import Markup
 
-from arena.records.game import FORFEITS, WHITE_WINS, Game
+from arena.analysis.review import Grader
+from arena.records.game import Game, loser_of, name_of
 from arena.records.loading.game_set import GameSet
 from arena.replay import viewer
-from arena.replay.viewer_data import Json, games_data
-from arena.report.estimates import Study
-from arena.stats.model import DRAWN, Integers
+from arena.replay.viewer import Json, games_data
+from arena.report.pseudonyms import public_ids
+from arena.report.report_data import ReportData
+from arena.stats.fit import DRAWN, Integers
 from arena.stats.ratings import RatingTable
-from arena.stats.sample import MIX, Codes, codes
+from arena.stats.sample import Codes
 from arena.stats.summary import with_moves
+from mill_engine.endings import FORFEITS
 
 FORFEIT, UPSET = "forfeit", "upset"
 _FAVOURED = 150  # upsets, and forfeits beyond the examples
@@ -26,23 +29,12 @@ _TRIAL = 100  # games whose size stands for that of the others
 _OVERHEAD = 20  # a game's names and result take about as much room as so many turns
 
 
-class Numbering:
-    """The numbers that games have on a page, and the links to them.
+class GameNumbers:
+    """The numbers that games have on a page, and the links to them."""
 
-    A round robin's ids follow the alphabetical order of the real names. So beside pseudonyms, the
-    games are numbered anew, by a hash of their moves.
-    """
-
-    def __init__(self, games: GameSet, anew: bool) -> None:
-        frame = games.frame
-        self.ids = frame["id"].to_numpy()
-        self.order = np.arange(len(frame))
-        if anew:
-            hashes = frame["moves_hash"].to_numpy() * MIX
-            self.order = np.lexsort(
-                (codes(frame["black"]), codes(frame["white"]), hashes)
-            ).argsort()
-            self.ids = self.order + 1
+    def __init__(self, games: GameSet) -> None:
+        self.ids, listed = public_ids(games)
+        self.order = listed.argsort()
         self._repeats = pd.Series(self.ids).groupby(self.ids).cumcount().to_numpy()
 
     def key(self, row: int) -> str:
@@ -53,11 +45,11 @@ class Numbering:
     def link(self, row: int, turn: int | None = None) -> str:
         return f"#game={self.key(row)}" + ("" if turn is None else f"&turn={turn}")
 
-    def viewer_data(self, games: dict[int, Game], captions: dict[int, str]) -> Json:
+    def viewer_data(self, games: dict[int, Game], captions: dict[int, str], grader: Grader) -> Json:
         """Of games by their rows, in the page's order."""
         rows = sorted(games, key=self.order.__getitem__)
         numbered = [replace(games[row], id=int(self.ids[row])) for row in rows]
-        data = games_data(numbered, [captions.get(row, "") for row in rows])
+        data = games_data(numbered, [captions.get(row, "") for row in rows], grader=grader)
         for row, entry in zip(rows, data["games"], strict=True):
             entry["key"] = self.key(row)
         return data
@@ -71,46 +63,48 @@ class Embedding(NamedTuple):
 
 
 def embed_games(
-    study: Study, numbering: Numbering, examples: Sequence[int], room: int
+    report: ReportData, numbers: GameNumbers, examples: Sequence[int], room: int
 ) -> Embedding:
     """The viewer within so many bytes, but with one game at least. There must be one with moves."""
-    wanted, captions = in_order_of_want(study, examples)
-    rows = wanted[: _about_enough(study.games, wanted, room)].tolist()
+    wanted, captions = in_order_of_want(report, examples)
+    rows = wanted[: _about_enough(report.games, wanted, room)].tolist()
     in_file_order = sorted(rows)
-    games = dict(zip(in_file_order, study.games.games(in_file_order), strict=True))
-    data = numbering.viewer_data(games, captions)
+    games = dict(zip(in_file_order, report.games.games(in_file_order), strict=True))
+    data = numbers.viewer_data(games, captions, report.grader)
     sizes = {entry["key"]: _size(entry) for entry in data["games"]}
     room -= len(viewer.markup(data | {"games": []}, alone=False).encode())
-    totals = np.cumsum([sizes[numbering.key(row)] for row in rows])
+    totals = np.cumsum([sizes[numbers.key(row)] for row in rows])
     rows = rows[: max(1, int(np.searchsorted(totals, room, "right")))]
-    keys = set(map(numbering.key, rows))
+    keys = set(map(numbers.key, rows))
     data["games"] = [entry for entry in data["games"] if entry["key"] in keys]
-    links = {link for row in rows for link in (numbering.link(row), *_links_to(games[row]))}
-    remark = _describe(len(rows), len(wanted), len(study.games.frame))
+    links = {link for row in rows for link in (numbers.link(row), *_links_to(games[row]))}
+    remark = _describe(len(rows), len(wanted), len(report.games.frame))
     return Embedding(viewer.markup(data, alone=False), links, rows, remark)
 
 
-def in_order_of_want(study: Study, examples: Sequence[int] = ()) -> tuple[Codes, dict[int, str]]:
+def in_order_of_want(
+    report: ReportData, examples: Sequence[int] = ()
+) -> tuple[Codes, dict[int, str]]:
     """The rows of all games with moves, and captions for some. `examples` are cited forfeits.
 
     First comes a win for each side of every pairing, or any game of a pairing that has no win.
     """
-    frame, everything = study.games.frame, study.overall.sample
+    frame, everything = report.games.frame, report.overall.sample
     replayable = with_moves(frame)
     played = everything.where(replayable[everything.row])
-    listed = np.isin(np.arange(len(played.bots)), study.overall.frame.index)
-    unlisted = ~(listed[played.white] & listed[played.black])
+    listed = np.isin(np.arange(len(played.bots)), report.overall.frame.index)
+    unlisted = ~(listed[played.first] & listed[played.second])
     copy = ~np.isin(played.row, played.counted().row)
     played = played.where(np.lexsort((played.forfeit, played.outcome == DRAWN, copy, unlisted)))
     pairing = played.pairing() * len(played.variants) + played.variant
-    winner = np.where(played.outcome == 0, played.white, played.black)
-    side = 2 * pairing + (winner == np.minimum(played.white, played.black))
+    winner = np.where(played.outcome == 0, played.first, played.second)
+    side = 2 * pairing + (winner == np.minimum(played.first, played.second))
     decisive = played.outcome != DRAWN
     is_first = ~pd.Series(np.where(decisive, side, -1)).duplicated().to_numpy() & decisive
     is_first |= ~pd.Series(pairing).duplicated().to_numpy() & ~np.isin(pairing, pairing[decisive])
     lost = played.where(played.forfeit)
-    forfeits = lost.row[_in_turn(np.where(lost.outcome == 0, lost.black, lost.white))]
-    upsets = _upsets([item.ratings for item in study.variants])
+    forfeits = lost.row[_in_turn(np.where(lost.outcome == 0, lost.second, lost.first))]
+    upsets = _upsets([item.ratings for item in report.variants])
     upsets = upsets[replayable[upsets]][:_FAVOURED]
     rows = np.concatenate(
         [
@@ -147,8 +141,8 @@ def _links_to(game: Game) -> Iterator[str]:
         yield viewer.bot_link(one)
         yield viewer.pairing_link(one, other)
         yield viewer.pairing_link(one, other, game.variant.name)
-    if game.termination in FORFEITS:
-        yield viewer.bot_link(game.black if game.result == WHITE_WINS else game.white, FORFEIT)
+    if game.termination in FORFEITS and (loser := loser_of(game)):
+        yield viewer.bot_link(name_of(game, loser), FORFEIT)
 
 
 def _describe(embedded: int, replayable: int, total: int) -> str:
@@ -167,7 +161,7 @@ def _upsets(tables: Sequence[RatingTable]) -> Codes:
     rows, odds = [], []
     for table in tables:
         won = table.counted.where((table.counted.outcome != DRAWN) & ~table.counted.forfeit)
-        lead = (table.fit.skills[won.white] - table.fit.skills[won.black]) * (1 - won.outcome)
+        lead = (table.fit.skills[won.first] - table.fit.skills[won.second]) * (1 - won.outcome)
         expected = table.fit.expected_score(lead)
         rows.append(won.row[expected < _UNDERDOG])
         odds.append(expected[expected < _UNDERDOG])

@@ -3,13 +3,13 @@
 from collections import defaultdict
 
 from arena.report.document import Finding
-from arena.report.estimates import Study, VariantStudy
+from arena.report.report_data import ReportData, VariantData
 from arena.stats.advantage import FIRST, NEITHER, SECOND, UNKNOWN
 from arena.stats.present.advantage import describe_starts, verdict_and_remedy
-from arena.stats.present.changes import describe_changes
 from arena.stats.present.match import MatchResult
 from arena.stats.present.ratings import (
     describe_best,
+    describe_changes,
     describe_copies,
     describe_surprises,
     describe_unfinished,
@@ -25,75 +25,77 @@ _FIRST_MOVE = {
 }
 
 
-def findings(study: Study) -> list[Finding]:
+def findings(data: ReportData) -> list[Finding]:
     """Of two bots, the answer to their match also says which is best."""
-    if not study.for_class and (match := MatchResult.of(study.games)):
+    match = MatchResult.of(data.games)
+    is_asked = any(manifest.settings.match for manifest in data.games.manifests.values())
+    if match and (is_asked or not (data.for_class and match.versions)):
         answer, *details = match.sentences()
         about_bots = [Finding(match.question, answer, [("", text) for text in details])]
     else:
-        about_bots = [*_best(study), *_change(study)]
-    return [*about_bots, _first_move(study)]
+        about_bots = [*_best(data), *_change(data)]
+    return [*about_bots, _first_move(data)]
 
 
-def cautions(study: Study) -> list[str]:
+def cautions(data: ReportData) -> list[str]:
     """What a reader should know before trusting the answers."""
-    games, overall = study.games, study.overall
+    games, overall = data.games, data.overall
     sentences = [
         describe_unfinished(games),
         *(f"Warning: {text}." for text in games.notes[:5]),
-        *_draws(study),
+        *_draws(data),
         describe_surprises(overall),
         describe_copies(len(overall.sample) - len(overall.counted), "game"),
     ]
     return list(filter(None, sentences))
 
 
-def _draws(study: Study) -> list[str]:
+def _draws(data: ReportData) -> list[str]:
     """Variants that are drawn for one reason share a paragraph."""
     facts = defaultdict(list)
-    for item in study.variants:
-        drawn, why = draws_and_why(item.ratings, study.games)
+    for item in data.variants:
+        drawn, why = draws_and_why(item.ratings, data.games)
         if drawn:
-            facts[why].append(f"{item.title}: {drawn}" if len(study.variants) > 1 else drawn)
+            facts[why].append(f"{item.title}: {drawn}" if len(data.variants) > 1 else drawn)
     return [" ".join([*drawn, why]).rstrip() for why, drawn in facts.items()]
 
 
-def _best(study: Study) -> list[Finding]:
-    if not study.overall.sample.record().any():
+def _best(data: ReportData) -> list[Finding]:
+    if not data.overall.sample.record().any():
         return []
-    answer = describe_best(study.overall, study.games)
-    parts = study.variants if len(study.variants) > 1 else []
-    details = [(item.title, describe_best(item.ratings, study.games)) for item in parts]
+    answer = describe_best(data.overall, data.games)
+    parts = data.variants if len(data.variants) > 1 else []
+    details = [(item.title, describe_best(item.ratings, data.games)) for item in parts]
     return [Finding("Which bot is best?", answer, details, fold="By variant")]
 
 
-def _change(study: Study) -> list[Finding]:
+def _change(data: ReportData) -> list[Finding]:
     """A class's page does not announce how one student's change turned out."""
-    if study.for_class:
+    if data.for_class:
         return []
-    tables = [item.ratings for item in study.variants]
-    if not (changes := describe_changes(study.games, study.overall, tables)):
+    tables = [item.ratings for item in data.variants]
+    if not (changes := describe_changes(data.games, data.overall, tables)):
         return []
     details = [("", sentence) for sentence in changes[1:]]
     return [Finding("Did my change help?", changes[0], details, fold="Earlier changes")]
 
 
-def _first_move(study: Study) -> Finding:
+def _first_move(data: ReportData) -> Finding:
     """Balanced openings and set positions say nothing of the game, whatever their figure."""
-    question, play = "Does moving first matter?", study.describe_play()
-    if len(study.variants) == 1:
-        answer, *rest = _verdict(study.variants[0])
+    question, play = "Does moving first matter?", data.describe_play()
+    if len(data.variants) == 1:
+        answer, *rest = _verdict(data.variants[0])
         return Finding(question, answer, [("", " ".join([*rest, play]))])
     titles: dict[str, list[str]] = {finding: [] for finding in _FIRST_MOVE}
-    for item in study.variants:
+    for item in data.variants:
         finding = UNKNOWN if describe_starts(item.conditions) else item.advantage.finding
         titles[finding].append(item.title)
     answers = [_FIRST_MOVE[key].format(listing(names)) for key, names in titles.items() if names]
-    details = [(item.title, " ".join(_verdict(item))) for item in study.variants]
+    details = [(item.title, " ".join(_verdict(item))) for item in data.variants]
     return Finding(question, " ".join(answers), [*details, ("", play)], fold="By variant")
 
 
-def _verdict(item: VariantStudy) -> list[str]:
+def _verdict(item: VariantData) -> list[str]:
     verdict = verdict_and_remedy(item.advantage, item.conditions)
     sentences = [describe_starts(item.conditions), *verdict, item.conditions.describe_solved()]
     return list(filter(None, sentences))

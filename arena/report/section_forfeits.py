@@ -7,16 +7,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arena.players.debug.hint import debug_command
-from arena.records.game import FORFEITS, WHITE_WINS
-from arena.records.loading.game_set import GameSet
+from arena.records.game import loser_of, name_of
+from arena.records.loading.game_set import GameSet, debug_command
 from arena.report.document import Block, Cell, Head, Section, Table, Text, head_and_fold
-from arena.report.embedded_games import FORFEIT, Numbering
-from arena.report.estimates import Study
+from arena.report.embedded_games import FORFEIT, GameNumbers
+from arena.report.report_data import ReportData
 from arena.stats.sample import codes
 from mill_common.words import plural, shorten
+from mill_engine.color import Color
+from mill_engine.endings import ENDINGS, FORFEITS
 
-KINDS = {"timeout": "Out of time", "illegal-move": "Illegal move", "crash": "Crash"}
 _MOST_CAUSES = 5  # for a bot and a kind; the rest go together
 _SHOWN = 8
 _MESSAGE_ROOM = 1_000_000  # characters, for all the messages
@@ -45,7 +45,7 @@ def find_causes(games: GameSet, bots: Iterable[str]) -> list[Cause]:
     found: dict[tuple[str, str], dict[str, Cause]] = defaultdict(dict)
     totals: dict[str, int] = defaultdict(int)
     for row, game in zip(rows, games.games(rows), strict=True):
-        bot = game.black if game.result == WHITE_WINS else game.white
+        bot = name_of(game, loser_of(game) or Color.WHITE)
         message = _PREAMBLE.sub("", game.comment).strip()
         alike, pattern = found[bot, game.termination], _VARYING.sub("#", message)
         first = alike.get(pattern, Cause(bot, game.termination, 0, row, len(game.moves), message))
@@ -63,10 +63,10 @@ def _most_frequent(causes: Iterable[Cause]) -> list[Cause]:
     return [*kept, rest[0]._replace(games=sum(cause.games for cause in rest), mixed=True)]
 
 
-def cause_cells(cause: Cause, numbering: Numbering, room: int = _MESSAGE_ROOM) -> list[Cell | str]:
+def cause_cells(cause: Cause, numbers: GameNumbers, room: int = _MESSAGE_ROOM) -> list[Cell | str]:
     """For the columns of `CAUSE_HEADS`."""
-    kind = KINDS[cause.kind] + (", with other messages, such as" if cause.mixed else "")
-    example = Cell(str(numbering.ids[cause.row]), numbering.link(cause.row, cause.turns))
+    kind = ENDINGS[cause.kind].title + (", with other messages, such as" if cause.mixed else "")
+    example = Cell(str(numbers.ids[cause.row]), numbers.link(cause.row, cause.turns))
     text = f"{kind}: {shorten(cause.message, room)}" if cause.message else kind
     return [f"{cause.games:,}", text, example]
 
@@ -74,7 +74,7 @@ def cause_cells(cause: Cause, numbering: Numbering, room: int = _MESSAGE_ROOM) -
 CAUSE_HEADS = (Head("Games"), Head("Cause", "message"), Head("Example"))
 
 
-def forfeits_section(study: Study, causes: Sequence[Cause], numbering: Numbering) -> Section:
+def forfeits_section(data: ReportData, causes: Sequence[Cause], numbers: GameNumbers) -> Section:
     """With no blocks if there are no causes."""
     section = Section("forfeits", "Forfeits")
     if not causes:
@@ -88,19 +88,19 @@ def forfeits_section(study: Study, causes: Sequence[Cause], numbering: Numbering
     )
     rows: list[list[Cell | str]] = []
     for at, cause in enumerate(causes):
-        name = study.name_cell(cause.bot, FORFEIT)
+        name = data.name_cell(cause.bot, FORFEIT)
         if not at or causes[at - 1].bot != cause.bot:
-            name = name._replace(anchor=forfeits_anchor(study, cause.bot))
-        rows.append([name, *cause_cells(cause, numbering, max(200, _MESSAGE_ROOM // len(causes)))])
+            name = name._replace(anchor=forfeits_anchor(data, cause.bot))
+        rows.append([name, *cause_cells(cause, numbers, max(200, _MESSAGE_ROOM // len(causes)))])
     table = Table([Head("Bot", "name"), *CAUSE_HEADS], rows, "messages")
-    section.add(*head_and_fold(table, _SHOWN, "causes"), *_debug_hint(study, causes[0]))
+    section.add(*head_and_fold(table, _SHOWN, "causes"), *_debug_hint(data, causes[0]))
     return section
 
 
-def forfeits_anchor(study: Study, bot: str) -> str:
-    return f"forfeits-{study.listed.index(bot) + 1}"
+def forfeits_anchor(data: ReportData, bot: str) -> str:
+    return f"forfeits-{data.listed.index(bot) + 1}"
 
 
-def _debug_hint(study: Study, cause: Cause) -> list[Block]:
-    command = "" if study.disguised else debug_command(study.games, cause.row)
+def _debug_hint(data: ReportData, cause: Cause) -> list[Block]:
+    command = "" if data.pseudonymous else debug_command(data.games, cause.row)
     return [Text(f"To look into a game: `{command}`", "aside")] if command else []

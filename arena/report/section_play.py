@@ -2,14 +2,13 @@
 
 import pandas as pd
 
-from arena.records.game import TERMINATIONS
 from arena.report import charts
 from arena.report.document import Cell, Gallery, Head, Heading, Section, Table, Text
-from arena.report.estimates import Study
-from arena.report.section_forfeits import KINDS
+from arena.report.report_data import ReportData
 from arena.stats import summary
 from arena.stats.present.numbers import MISSING, absent, percent
 from mill_common.words import plural
+from mill_engine.endings import ENDINGS
 from mill_engine.solving.api import damaged_tables, how_to_build
 
 _BLUNDERS = {
@@ -17,14 +16,6 @@ _BLUNDERS = {
     "win_to_loss": "Win to loss",
     "draw_to_loss": "Draw to loss",
 }
-_ENDINGS = {
-    "blocked": "No legal turn",
-    "two-pieces": "Down to two pieces",
-    "mill": "Three in a row",
-    "repetition": "A repeated position",
-    "quiet-limit": "Too long with no piece placed or removed",
-    "full-board": "A full board",
-} | KINDS
 _TIMES = {
     "seconds_per_turn": "Time a turn",
     "most_seconds_in_a_game": "Most in a game",
@@ -32,15 +23,15 @@ _TIMES = {
 }
 
 
-def endings_section(study: Study) -> Section:
-    frame = study.games.frame
+def endings_section(data: ReportData) -> Section:
+    frame = data.games.frame
     endings, lengths = summary.endings(frame), summary.lengths(frame)
     sheets = {"endings": endings, "lengths": lengths}
     section = Section("endings", "How games ended", sheets=sheets, folded=True)
     if len(endings):
-        _add_endings(section, study, endings)
+        _add_endings(section, data, endings)
     if len(lengths):
-        _add_lengths(section, study, lengths)
+        _add_lengths(section, data, lengths)
     if section.blocks and (bare := int((~summary.with_moves(frame)).sum())):
         section.remark(
             [
@@ -51,43 +42,44 @@ def endings_section(study: Study) -> Section:
     return section
 
 
-def _add_endings(section: Section, study: Study, endings: pd.DataFrame) -> None:
+def _add_endings(section: Section, data: ReportData, endings: pd.DataFrame) -> None:
     totals = endings.groupby("variant", observed=True)["games"].sum()
     shares = endings.pivot_table("share", "variant", "termination", fill_value=0, observed=True)
-    shares = shares.loc[list(totals.index), [end for end in TERMINATIONS if end in shares]]
-    shares.index = pd.Index([study.title(name) for name in shares.index])
-    words = {end: _ENDINGS.get(end, end.capitalize()) for end in shares.columns}
-    rows: list[list[Cell | str]] = [[words[end], *map(_share, shares[end])] for end in words]
+    shares = shares.loc[list(totals.index), [end for end in ENDINGS if end in shares]]
+    shares.index = pd.Index([data.title(name) for name in shares.index])
+    rows: list[list[Cell | str]] = [
+        [ENDINGS[end].title, *map(_share, shares[end])] for end in shares.columns
+    ]
     rows.append(["Games", *(f"{games:,}" for games in totals)])
     section.add(
         Table([Head("Ending", "name"), *map(Head, shares.index)], rows),
-        Gallery([charts.endings("endings", "How games ended", shares, words)]),
+        Gallery([charts.endings("endings", "How games ended", shares)]),
     )
 
 
-def _add_lengths(section: Section, study: Study, lengths: pd.DataFrame) -> None:
-    frame, histograms = study.games.frame, []
-    for item in study.variants:
+def _add_lengths(section: Section, data: ReportData, lengths: pd.DataFrame) -> None:
+    frame, histograms = data.games.frame, []
+    for item in data.variants:
         if sample := item.ratings.sample.where(summary.with_moves(frame)[item.ratings.sample.row]):
             turns, file = frame["turns"].to_numpy()[sample.row], f"lengths-{item.slug}"
             histograms.append(charts.game_lengths(file, item.title, turns, sample.score == 0.5))
     specs = {"shortest": ",", "median": ",g", "mean": ",.1f", "longest": ","}
     heads = [Head("Variant", "name"), *(Head(key.capitalize()) for key in specs)]
     rows = [
-        [study.title(row["variant"]), *(format(row[key], spec) for key, spec in specs.items())]
+        [data.title(row["variant"]), *(format(row[key], spec) for key, spec in specs.items())]
         for row in lengths.to_dict("records")
     ]
     section.add(Heading("How long they took", "in turns"), Table(heads, rows), Gallery(histograms))
 
 
-def times_section(study: Study) -> Section:
-    bots = summary.conduct(study.games.frame)
-    bots = bots[bots["bot"].isin(study.listed)]
+def times_section(data: ReportData) -> Section:
+    bots = summary.conduct(data.games.frame)
+    bots = bots[bots["bot"].isin(data.listed)]
     section = Section("times", "Thinking time", sheets={"forfeits-and-times": bots}, folded=True)
     timed = bots.dropna(subset="seconds")
     timed = timed.sort_values("seconds_per_turn", ascending=False, kind="stable")
     rows: list[list[Cell | str]] = [
-        [study.name_cell(row["bot"]), *(_duration(row[key]) for key in _TIMES)]
+        [data.name_cell(row["bot"]), *(_duration(row[key]) for key in _TIMES)]
         for row in timed.to_dict("records")
     ]
     if rows:
@@ -95,26 +87,26 @@ def times_section(study: Study) -> Section:
     return section
 
 
-def accuracy_section(study: Study) -> Section:
+def accuracy_section(data: ReportData) -> Section:
     section = Section("accuracy", "Accuracy", folded=True)
-    if study.gradings:
+    if data.gradings:
         section.add(
             Text("Accuracy is the share of graded moves that kept the position's exact value.")
         )
-        frames = [grading.bots for grading in study.gradings.values()]
+        frames = [grading.bots for grading in data.gradings.values()]
         sheet = pd.concat(frames, ignore_index=True).astype(dict.fromkeys(_BLUNDERS, "Int64"))
         sheet.loc[sheet["graded"] == 0, list(_BLUNDERS)] = pd.NA
         section.sheets["accuracy"] = sheet
-    for name, grading in study.gradings.items():
+    for name, grading in data.gradings.items():
         basis = plural(grading.total, "game")
         if grading.games < grading.total:
             basis = f"a random sample of {grading.games:,} of {basis}"
-        section.add(Heading(study.title(name), basis), _accuracy_table(study, grading.bots))
-    if study.for_class:  # the rest is advice for whoever has the tables
+        section.add(Heading(data.title(name), basis), _accuracy_table(data, grading.bots))
+    if data.for_class:  # the rest is advice for whoever has the tables
         return section
-    for item in (item for item in study.variants if item.ratings.sample.played.any()):
+    for item in (item for item in data.variants if item.ratings.sample.played.any()):
         variant = item.conditions.variant
-        if item.name not in study.gradings:
+        if item.name not in data.gradings:
             reason = f"it has no tables on this computer ({how_to_build(variant)})"
             section.remark([f"No move of {item.title} could be graded: {reason}."])
         section.remark(
@@ -129,14 +121,14 @@ def describe_accuracy(share: float) -> str:
     return percent(share if share == 1 else min(share, 0.9999), 2)
 
 
-def _accuracy_table(study: Study, frame: pd.DataFrame) -> Table:
+def _accuracy_table(data: ReportData, frame: pd.DataFrame) -> Table:
     heads = [
         Head("Bot", "name"),
         *map(Head, ("Accuracy", *_BLUNDERS.values(), "Moves graded", "Share graded")),
     ]
     rows: list[list[Cell | str]] = [
         [
-            study.name_cell(row["bot"]),
+            data.name_cell(row["bot"]),
             describe_accuracy(row["accuracy"]),
             *(f"{row[key]:,.0f}" if row["graded"] else MISSING for key in _BLUNDERS),
             f"{row['graded']:,}",

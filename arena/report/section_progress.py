@@ -5,17 +5,16 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from arena.report import line_charts
+from arena.report import charts
 from arena.report.chart_style import SERIES
 from arena.report.document import Cell, Chart, Fold, Gallery, Head, Section, Spark, Table, Text
-from arena.report.estimates import Study, VariantStudy
+from arena.report.report_data import ReportData, VariantData
 from arena.report.section_play import describe_accuracy
-from arena.stats.curve import Point
-from arena.stats.nights import MOST_NIGHTS
+from arena.stats.game_by_game import rate_in_order
 from arena.stats.present.numbers import MISSING, absent
 from arena.stats.present.ratings import describe_interval, describe_skipped
+from arena.stats.progress import MOST_NIGHTS, Point
 from arena.stats.ratings import stack
-from arena.stats.sequential import rate_in_order
 from mill_common.words import listing
 
 CURVE_COLUMNS = (
@@ -28,17 +27,17 @@ _NIGHTS_IN_FIGURES = 7
 _YARDSTICKS = 4
 
 
-def nights_section(study: Study) -> Section:
+def nights_section(data: ReportData) -> Section:
     """With no blocks unless the games are those of several nights."""
     section = Section("nights", "Ratings by night")
-    if study.nights.empty:
+    if data.nights.empty:
         return section
-    section.sheets["ratings-by-night"] = study.nights
-    mu = study.nights.pivot_table("mu", "night", "bot")
-    mu = mu[[bot for bot in study.listed if bot in mu]]
-    names = [study.short[bot] for bot in mu.columns]
-    axis = "Elo" if study.overall.method == "elo" else "Rating"
-    chart = line_charts.ratings_along(
+    section.sheets["ratings-by-night"] = data.nights
+    mu = data.nights.pivot_table("mu", "night", "bot")
+    mu = mu[[bot for bot in data.listed if bot in mu]]
+    names = [data.short[bot] for bot in mu.columns]
+    axis = "Elo" if data.overall.method == "elo" else "Rating"
+    chart = charts.ratings_along(
         "ratings-by-night", "By night", list(mu.index), mu.to_numpy(), names, ("Night", axis)
     )
     last = mu.tail(_NIGHTS_IN_FIGURES)
@@ -46,34 +45,34 @@ def nights_section(study: Study) -> Section:
     heads += [Head(f"Night {night}") for night in last.index]
     rows: list[list[Cell | str]] = [
         [
-            study.name_cell(bot),
-            Cell(spark=spark(study, mu[bot])),
-            *(MISSING if absent(at) else f"{at:z.{study.overall.digits}f}" for at in last[bot]),
+            data.name_cell(bot),
+            Cell(spark=spark(data, mu[bot])),
+            *(MISSING if absent(at) else f"{at:z.{data.overall.digits}f}" for at in last[bot]),
         ]
         for bot in mu.columns
     ]
-    section.remark([describe_nights(study) + _describe_grey(len(names))])
+    section.remark([describe_nights(data) + _describe_grey(len(names))])
     section.add(Gallery([chart], "roomy"), Fold("Each bot, night by night", [Table(heads, rows)]))
     return section
 
 
-def spark(study: Study, ratings: "pd.Series[float]") -> Spark:
+def spark(data: ReportData, ratings: "pd.Series[float]") -> Spark:
     """A bot's ratings by night. A change within the usual doubt looks small."""
-    doubt = float((study.nights["high"] - study.nights["low"]).median())
+    doubt = float((data.nights["high"] - data.nights["low"]).median())
     return Spark.of(list(ratings.index), list(ratings), least=2 * doubt)
 
 
-def describe_nights(study: Study, advice: bool = True) -> str:
+def describe_nights(data: ReportData, advice: bool = True) -> str:
     sentences = [
         "Each point is the rating as it stood at the end of that night, of the version that "
         "played then."
     ]
-    if not study.overall.anchored:
+    if not data.overall.anchored:
         sentences.append(
             "It is relative to that night's pool, so a bot falls when the others improve."
             + (" --anchor fixes the scale." if advice else "")
         )
-    if study.games.frame["night"].nunique() > MOST_NIGHTS:
+    if data.games.frame["night"].nunique() > MOST_NIGHTS:
         sentences.append(f"At most {MOST_NIGHTS} nights are drawn.")
     return " ".join(sentences)
 
@@ -82,50 +81,52 @@ def _describe_grey(bots: int) -> str:
     return f" The best {len(SERIES)} bots are named." if bots > len(SERIES) else ""
 
 
-def history_fold(study: Study) -> list[Fold]:
+def history_fold(data: ReportData) -> list[Fold]:
     """The trueskill package's ratings game by game, for a tournament of one night."""
-    shown = [item for item in study.variants if len(item.ratings.frame) > 1]
-    if not shown or study.overall.method == "elo" or not study.nights.empty:
+    shown = [item for item in data.variants if len(item.ratings.frame) > 1]
+    if not shown or data.overall.method == "elo" or not data.nights.empty:
         return []
     remarks = [
         "The trueskill package's own rating, updated after each game in round order. It shows "
         "whether the ranking has settled."
     ]
-    if study.overall.method != "sequential":
+    if data.overall.method != "sequential":
         remarks.append("It depends on that order, so the tables do not use it.")
     if any(len(item.ratings.counted) > _HISTORY_GAMES for item in shown):
         remarks.append(f"Only the first {_HISTORY_GAMES:,} games of a variant are drawn.")
-    drawn = [_history(study, item) for item in shown]
+    drawn = [_history(data, item) for item in shown]
     remarks.append(describe_skipped(sum(skipped for _, skipped in drawn)))
-    text = Text(" ".join(remarks).strip() + _describe_grey(len(study.listed)), "aside")
+    text = Text(" ".join(remarks).strip() + _describe_grey(len(data.listed)), "aside")
     return [Fold("Ratings over time", [text, Gallery([chart for chart, _ in drawn], "roomy")])]
 
 
-def _history(study: Study, item: VariantStudy) -> tuple[Chart, int]:
+def _history(data: ReportData, item: VariantData) -> tuple[Chart, int]:
     table = item.ratings
-    history = rate_in_order(study.games.frame, table.counted, table.fit, _HISTORY_GAMES)
+    history = rate_in_order(data.games.frame, table.counted, table.fit, _HISTORY_GAMES)
     bots = table.frame["bot"].head(_HISTORY_BOTS)
-    chart = line_charts.ratings_along(
+    chart = charts.ratings_along(
         f"over-time-{item.slug}",
         item.title,
         history.games,
         history.mu[:, bots.index],
-        [study.short[bot] for bot in bots],
+        [data.short[bot] for bot in bots],
         ("Games", "Sequential rating"),
     )
     return chart, history.skipped
 
 
-def curve_frame(study: Study, option: str, series: Mapping[str, Sequence[Point]]) -> pd.DataFrame:
+def curve_frame(
+    data: ReportData, option: str, series: Mapping[str, Sequence[Point]]
+) -> pd.DataFrame:
     """A row per variant and bot that has the option. Accuracy is NaN where no move was graded."""
     points = pd.DataFrame(
         [(name, point.bot, option, point.value) for name in series for point in series[name]],
         columns=["series", "bot", "option", "value"],
     )
     frames = []
-    for item in study.variants:
+    for item in data.variants:
         rows = points.merge(item.ratings.frame, on="bot")
-        grading = study.gradings.get(item.name)
+        grading = data.gradings.get(item.name)
         graded = grading.bots.set_index("bot") if grading else None
         rows["accuracy"] = np.nan if graded is None else rows["bot"].map(graded["accuracy"])
         rows["graded"] = 0 if graded is None else rows["bot"].map(graded["graded"]).fillna(0)
@@ -133,28 +134,28 @@ def curve_frame(study: Study, option: str, series: Mapping[str, Sequence[Point]]
     return stack(frames, CURVE_COLUMNS)
 
 
-def curve_section(study: Study, option: str, series: Mapping[str, Sequence[Point]]) -> Section:
-    frame = curve_frame(study, option, series)
+def curve_section(data: ReportData, option: str, series: Mapping[str, Sequence[Point]]) -> Section:
+    frame = curve_frame(data, option, series)
     section = Section("curve", f"The curve against {option}", sheets={"curve": frame})
     drawn, ungraded = [], []
-    for item in study.variants:
+    for item in data.variants:
         if (rows := frame[frame["variant"] == item.name]).empty:
             continue
         others = item.ratings.frame[~item.ratings.frame["bot"].isin(rows["bot"])]
         others = others[others["games"] > 0].head(_YARDSTICKS)
-        marks = dict(zip(others["bot"].map(study.short), others["mu"], strict=True))
+        marks = dict(zip(others["bot"].map(data.short), others["mu"], strict=True))
         axis = "Elo" if item.ratings.method == "elo" else "Rating"
         file = f"curve-{item.slug}"
-        drawn.append(line_charts.rating_curve(file, item.title, rows, (option, axis), marks))
+        drawn.append(charts.rating_curve(file, item.title, rows, (option, axis), marks))
         if rows["graded"].any():
-            drawn.append(line_charts.accuracy_curve(f"{file}-accuracy", item.title, rows, option))
+            drawn.append(charts.accuracy_curve(f"{file}-accuracy", item.title, rows, option))
         else:
             ungraded.append(item.title)
     if not drawn:
         section.remark([f"No bot with the option {option} has finished a game yet."])
         return section
     section.remark([_describe_curve(frame, ungraded)])
-    section.add(Gallery(drawn, "roomy"), Fold("The figures", [_curve_table(study, frame, option)]))
+    section.add(Gallery(drawn, "roomy"), Fold("The figures", [_curve_table(data, frame, option)]))
     return section
 
 
@@ -172,14 +173,14 @@ def _describe_curve(frame: pd.DataFrame, ungraded: list[str]) -> str:
     return " ".join(sentences)
 
 
-def _curve_table(study: Study, frame: pd.DataFrame, option: str) -> Table:
-    digits, several = study.overall.digits, len(study.variants) > 1
+def _curve_table(data: ReportData, frame: pd.DataFrame, option: str) -> Table:
+    digits, several = data.overall.digits, len(data.variants) > 1
     heads = [Head("Bot", "name"), *([Head("Variant", "text")] if several else [])]
     heads += map(Head, (option, "Rating", "95% interval", "Accuracy", "Moves graded"))
     rows: list[list[Cell | str]] = [
         [
-            study.name_cell(row["bot"]),
-            *([study.title(row["variant"])] if several else []),
+            data.name_cell(row["bot"]),
+            *([data.title(row["variant"])] if several else []),
             f"{row['value']:,.12g}",
             f"{row['mu']:z.{digits}f}",
             describe_interval(row["low"], row["high"], row["note"], digits),

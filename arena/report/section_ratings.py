@@ -6,6 +6,7 @@ import numpy as np
 
 from arena.replay.viewer import bot_link, pairing_link
 from arena.report import charts
+from arena.report.chart_style import short_names
 from arena.report.document import (
     Block,
     Cell,
@@ -18,10 +19,9 @@ from arena.report.document import (
     Text,
     head_and_fold,
 )
-from arena.report.estimates import Study
+from arena.report.report_data import ReportData
 from arena.report.section_forfeits import forfeits_anchor
 from arena.report.section_progress import history_fold
-from arena.report.short_names import short_names
 from arena.stats.present import ratings as words
 from arena.stats.present.numbers import chance, percent
 from arena.stats.ratings import (
@@ -42,50 +42,50 @@ _MANY_BOTS = 12
 _OPEN_ENDS = {AT_LEAST: "high", AT_MOST: "low"}
 
 
-def ratings_section(study: Study) -> Section:
+def ratings_section(data: ReportData) -> Section:
     """With no blocks if no two bots met."""
-    section, overall = Section("ratings", "Ratings"), study.overall
-    several = len(study.variants) > 1
-    tables = [*([overall] if several else []), *(item.ratings for item in study.variants)]
+    section, overall = Section("ratings", "Ratings"), data.overall
+    several = len(data.variants) > 1
+    tables = [*([overall] if several else []), *(item.ratings for item in data.variants)]
     section.sheets["ratings"] = stack((table.frame for table in tables), RATING_COLUMNS)
     section.sheets["cross-table"] = stack((table.cross_table() for table in tables), CROSS_COLUMNS)
     if not overall.frame["games"].any():
         return section
-    title, slug = ("All variants", OVERALL) if several else (study.variants[0].title, "")
-    remarks = words.scale_remarks(overall, study.games)
-    section.add(*_standings(study, overall, title, slug or study.variants[0].slug))
+    title, slug = ("All variants", OVERALL) if several else (data.variants[0].title, "")
+    remarks = words.scale_remarks(overall, data.games)
+    section.add(*_standings(data, overall, title, slug or data.variants[0].slug))
     section.remark(remarks)
-    section.add(*_cross_table(study, overall, title, slug or study.variants[0].slug))
+    section.add(*_cross_table(data, overall, title, slug or data.variants[0].slug))
     said = {*remarks, words.describe_surprises(overall)}
-    for item in study.variants if several else ():
+    for item in data.variants if several else ():
         if (table := item.ratings).frame["games"].any():
-            own = [words.describe_surprises(table), *words.scale_remarks(table, study.games)]
+            own = [words.describe_surprises(table), *words.scale_remarks(table, data.games)]
             blocks = [
-                *_standings(study, table, item.title, item.slug),
+                *_standings(data, table, item.title, item.slug),
                 *(Text(remark, "aside") for remark in own if remark and remark not in said),
-                *_cross_table(study, table, item.title, item.slug),
+                *_cross_table(data, table, item.title, item.slug),
             ]
             section.add(Fold(f"{item.title}, {plural(len(table.sample), 'game')}", blocks))
     reading = (
         f"{words.describe_scale(tables)} To compare two neighbours, read the chance that one is "
         "better than the next, not the overlap of their bars. A bot's name leads to its games."
     )
-    section.add(*history_fold(study), Fold("How to read the ratings", [Text(reading)]))
+    section.add(*history_fold(data), Fold("How to read the ratings", [Text(reading)]))
     return section
 
 
-def _standings(study: Study, table: RatingTable, title: str, slug: str) -> list[Block]:
+def _standings(data: ReportData, table: RatingTable, title: str, slug: str) -> list[Block]:
     estimates = _estimates(table)[:_MOST_BOTS]
     axis, scale = "Rating, with its 95% interval", _scale(table, estimates)
     chart = charts.forest(f"ratings-{slug}", f"{title}: ratings", estimates, scale, axis)
-    shown = rating_table(table, bot_link, lambda bot: "#" + forfeits_anchor(study, bot))
+    shown = rating_table(table, bot_link, lambda bot: "#" + forfeits_anchor(data, bot))
     return [*head_and_fold(shown, _MOST_BOTS, "bots"), Gallery([chart])]
 
 
-def _estimates(table: RatingTable) -> list[charts.Estimate]:
+def _estimates(table: RatingTable) -> list[charts.ForestRow]:
     short = short_names(table.frame["bot"])
     return [
-        charts.Estimate(
+        charts.ForestRow(
             short[row["bot"]] + ("" if row["active"] else " (retired)"),
             *(row["mu"], row["low"], row["high"]),
             words.describe_interval(row["low"], row["high"], row["note"], table.digits),
@@ -95,7 +95,7 @@ def _estimates(table: RatingTable) -> list[charts.Estimate]:
     ]
 
 
-def _scale(table: RatingTable, estimates: list[charts.Estimate]) -> Scale:
+def _scale(table: RatingTable, estimates: list[charts.ForestRow]) -> Scale:
     ends = [item.low if item.open_end != "low" else item.point for item in estimates]
     ends += [item.high if item.open_end != "high" else item.point for item in estimates]
     reach = Scale.around(table.centre, ends, 1).high - table.centre
@@ -143,7 +143,7 @@ def rating_table(
     return Table(heads, cells)
 
 
-def _cross_table(study: Study, table: RatingTable, title: str, slug: str) -> list[Block]:
+def _cross_table(data: ReportData, table: RatingTable, title: str, slug: str) -> list[Block]:
     shown = table.frame.head(_MOST_BOTS)
     bots, order = list(shown["bot"]), shown.index.to_numpy()
     record = table.sample.record()[np.ix_(order, order)]
@@ -165,7 +165,7 @@ def _cross_table(study: Study, table: RatingTable, title: str, slug: str) -> lis
     places = range(len(bots))
     heads = [Head("#"), Head("Bot", "name"), *(Head(str(at + 1), hint=bots[at]) for at in places)]
     rows: list[list[Cell | str]] = [
-        [str(row + 1), study.name_cell(bots[row]), *(cell(row, column) for column in places)]
+        [str(row + 1), data.name_cell(bots[row]), *(cell(row, column) for column in places)]
         for row in places
     ]
     legend = (
@@ -174,9 +174,9 @@ def _cross_table(study: Study, table: RatingTable, title: str, slug: str) -> lis
     )
     if len(table.frame) > len(bots):
         legend += f" These are the first {len(bots)} bots; cross-table.csv has them all."
-    names = [study.short[bot] for bot in bots]
+    names = [data.short[bot] for bot in bots]
     chart = charts.heat_map(f"cross-table-{slug}", f"{title}: cross-table", names, scores)
     grid = Table(heads, rows, "cross wide" if wide else "cross", markdown=not wide)
-    said_once = [Text(legend, "aside")] if table is study.overall else []
+    said_once = [Text(legend, "aside")] if table is data.overall else []
     summary = f"Cross-table: {'score in percent' if wide else 'wins–draws–losses'}"
     return [Fold(summary, [*said_once, grid, Gallery([chart])])]

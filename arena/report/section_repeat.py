@@ -5,7 +5,7 @@ import shlex
 from arena.records.loading.game_set import GameSet
 from arena.records.manifest import SHORT_HASH, Manifest
 from arena.report.document import Code, Fold, Head, Heading, Section, Table, Text
-from arena.tournament.plan.command import repeat_command
+from arena.tournament.plan import repeat_command
 from mill_common.words import listing
 
 
@@ -45,11 +45,7 @@ def _describe_changes(manifest: Manifest) -> str:
 
 def _describe_settings(manifest: Manifest) -> str:
     settings = manifest.settings
-    parts = [f"Seed {manifest.seed}"]
-    if settings.move_time is not None:
-        parts.append(f"{settings.move_time:g} s a turn")
-    if settings.clock_base is not None:
-        parts.append(f"a clock of {settings.clock_base:g}+{settings.clock_increment:g} s")
+    parts = [f"Seed {manifest.seed}", settings.time.describe()]
     if settings.gauntlet:
         parts.append(f"a gauntlet for {listing(settings.gauntlet)}")
     if settings.sandbox:

@@ -9,15 +9,14 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
-from arena.human.game import HumanGame
+from arena.human import HumanGame
 from arena.records.game import Game
 from arena.replay import exploring
 from arena.replay.frames import describe_bare_result
 from arena.replay.rule_words import rules_in_words
-from arena.replay.viewer_data import games_data
+from arena.replay.viewer import games_data
 from arena.serve.lobby import USUAL_OPPONENT
-from arena.serve.responses import number, page
-from arena.serve.site import Site, game_of, our_own_errors, site_of, view_of
+from arena.serve.site import Site, game_of, number, our_own_errors, page, site_of, view_of
 from mill_engine.color import Color
 from mill_engine.move import Move
 from mill_engine.position import Position

@@ -6,13 +6,15 @@ from urllib.parse import urlencode
 
 import pandas as pd
 
-from arena.records.game import BLACK_WINS, DRAW, FORFEITS, UNFINISHED, UNKNOWN, WHITE_WINS
-from arena.records.loading.filters import Selection, select
+from arena.records.game import BLACK_WINS, DRAW, UNFINISHED, UNKNOWN, WHITE_WINS
+from arena.records.loading.filters import filter_games
+from arena.records.names import variant_called
+from arena.report.chart_style import short_names
 from arena.report.document import Cell, Head, Table
-from arena.report.short_names import short_names
-from arena.serve.source import View
+from arena.serve.library import View
 from mill_common.errors import UsageError
-from mill_common.words import did_you_mean, fold, shorten
+from mill_common.words import did_you_mean, shorten
+from mill_engine.endings import ENDINGS, FORFEITS
 
 PAGE_SIZE = 50
 RESULTS = {WHITE_WINS: "1–0", BLACK_WINS: "0–1", DRAW: "½–½", UNFINISHED: "unfinished"}
@@ -23,18 +25,8 @@ OUTCOMES = {
     "white": "White won",
     "black": "Black won",
 }
-_ENDINGS = {
-    "blocked": "no legal turn",
-    "two-pieces": "down to two pieces",
-    "mill": "three in a row",
-    "quiet-limit": "no progress",
-    "full-board": "full board",
-    "forfeit": "any forfeit",
-    "timeout": "forfeit: out of time",
-    "illegal-move": "forfeit: illegal move",
-    "crash": "forfeit: crash",
-    UNKNOWN: "not recorded",
-}
+_ENDING_WORDS = {tag: ending.short for tag, ending in ENDINGS.items()}
+_ENDING_WORDS |= {"forfeit": "any forfeit", UNKNOWN: "not recorded"}
 
 
 class Filters(NamedTuple):
@@ -59,25 +51,20 @@ class Filters(NamedTuple):
         return f"?{urlencode(given, errors='replace')}" if given else ""
 
     def apply(self, view: View) -> pd.DataFrame:
-        frame = view.snapshot.listed
-        bots = [bot for bot in (self.bot, self.against) if bot]
-        waiting = set(view.snapshot.names.values()).difference(frame["white"].cat.categories)
-        if waiting.intersection(bots):
-            return frame[:0]
-        if self.variant:
-            frame = frame[frame["variant"] == self.variant]
-        results, endings = ([word] if word else [] for word in (self.result, self.ending))
-        return select(frame, Selection(bots=bots, results=results, terminations=endings))
+        return filter_games(
+            view.games,
+            view.snapshot.listed,
+            bot=[bot for bot in (self.bot, self.against) if bot],
+            variant=view.games.variants.get(self.variant),
+            result=self.result or None,
+            termination=self.ending or None,
+        )
 
 
 def variant_named(typed: str, view: View) -> str:
-    """The variant's own name, for any name that the command line takes."""
     variants = view.games.variants
-    if typed in variants:
-        return typed
-    for name, variant in variants.items():
-        if ":" not in name and fold(typed) in map(fold, (name, variant.title, *variant.aliases)):
-            return name
+    if found := variant_called(typed, variants.values()):
+        return found.name
     raise UsageError(f'no game here is of "{shorten(typed)}"{did_you_mean(typed, variants)}')
 
 
@@ -88,7 +75,7 @@ def variant_titles(view: View) -> dict[str, str]:
 
 
 def ending_words(termination: str) -> str:
-    return _ENDINGS.get(termination, termination)
+    return _ENDING_WORDS.get(termination, termination)
 
 
 def choices(view: View) -> dict[str, dict[str, str]]:

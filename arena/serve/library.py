@@ -1,24 +1,206 @@
-"""The sources that a server shows. A request picks one by name, and never gives a path."""
+"""The tournaments that a server shows, kept loaded and up to date for the pages.
+
+A request picks one by name, and never gives a path. Counting new games is cheap and happens at
+once. Loading and rating them all is not, so while a tournament runs that gets only a small share
+of the time, and happens in the background.
+"""
 
 import re
 import threading
+from collections import Counter
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from time import monotonic
+from time import monotonic, thread_time
+from urllib.parse import quote
 
-from arena.human.saved_game import FOLDER as PLAYED_FOLDER
+from arena.human import PLAYED_FOLDER
+from arena.records.loading.game_set import GameSet
+from arena.records.loading.sources import load_games
 from arena.records.manifest import MANIFEST_FILE, read_manifest
-from arena.records.workspace import RESULTS_FOLDER, find_source, tournaments
-from arena.report.disguise import words_of
-from arena.serve.options import ServeOptions
-from arena.serve.snapshot import Privacy
-from arena.serve.source import Source
-from mill_common.errors import ArenaError
+from arena.records.tournament import RESULTS_FOLDER, Progress, find_source, tournaments
+from arena.report.pseudonyms import words_of
+from arena.serve.snapshot import LogCount, LogCounter, Memo, Privacy, Snapshot, stamp_of
+from arena.stats.tournaments import is_decided
+from mill_common.errors import ArenaError, UsageError
 from mill_common.files import exists
 from mill_common.words import escape_controls
 from mill_engine.variant import Variant
 
+DEFAULT_PORT = 8642
+LOOK_SECONDS = 0.5  # between two counts of a running tournament
+LOADING_SHARE = 0.025  # of one core, while it runs
+SAVED_UP = 0.5  # seconds of loading that a tournament starts with, and can save up
+SECONDS_A_GAME = 5e-6  # about what loading and rating costs in a large tournament
+PATIENCE = 0.3  # seconds for which a page waits for newer games when it has older ones
 _IDLE_SECONDS = 600  # after which a source's games are let go
+
+
+@dataclass(frozen=True, kw_only=True)
+class ServeOptions:
+    """The flags of `arena serve`."""
+
+    workspace: Path = Path()
+    sources: Sequence[str | Path] = ()  # with none, the whole workspace
+    host: str | None = None  # any value makes it a classroom's server
+    port: int | None = None  # 0 for any free one; None for the default, or else any free one
+    pseudonyms: Path | None = None
+    bots: Sequence[str] = ()  # opponents besides the built-in and the registered ones
+    variants: Sequence[str | Variant] = ()  # besides the built-in ones and the tournaments'
+    move_time: float = 1.0
+    sandbox: bool = False
+    seed: int | None = None
+
+    def __post_init__(self) -> None:
+        if self.host is not None and not self.host.strip():
+            raise UsageError("--host needs an address, such as 0.0.0.0 for all of this computer's")
+        if self.port is not None and not 0 <= self.port < 2**16:
+            raise UsageError(f"--port is a number from 0 to 65535, not {self.port}")
+        if self.public and self.bots:
+            flag = "--host" if self.classroom else "--pseudonyms"
+            raise UsageError(f"{flag} offers only built-in opponents, so it does not take --bot")
+
+    @property
+    def classroom(self) -> bool:
+        """Whether other people's computers may connect."""
+        return self.host is not None
+
+    @property
+    def public(self) -> bool:
+        """Whether others see the pages, which then hold no path and nothing that a bot wrote."""
+        return self.classroom or self.pseudonyms is not None
+
+
+@dataclass(frozen=True)
+class View:
+    """What a page is made from. In a running tournament the snapshot may be behind the count."""
+
+    source: "Source"
+    count: LogCount
+    snapshot: Snapshot
+    memo: Memo
+
+    @property
+    def games(self) -> GameSet:
+        return self.snapshot.games
+
+    @cached_property
+    def progress(self) -> Progress:
+        if self.count.tournament is None:
+            return Progress("finished", len(self.games.frame))
+        return _progress(self.count, lambda: self.games)
+
+    @property
+    def behind(self) -> bool:
+        return self.progress.logged > len(self.games.frame)
+
+
+def _progress(count: LogCount, games: Callable[[], GameSet]) -> Progress:
+    """Only a sequential test that is at rest needs its `games` loaded."""
+    assert count.tournament
+    manifest = count.tournament.manifest
+    active = set(manifest.stages[-1].players)
+    played = sum(n for (_, white, black, _), n in count.results.items() if {white, black} <= active)
+    decided = bool(manifest.settings.sprt) and not count.running and is_decided(games())
+    return count.tournament.progress(count.results.total(), played, decided, count.running)
+
+
+class Source:
+    """`area` and `name` make its address."""
+
+    def __init__(self, area: str, name: str, path: Path, privacy: Privacy) -> None:
+        self.area = area
+        self.name = name
+        self.path = path
+        self.url = f"/{area}/{quote(name, safe='', errors='replace')}"
+        self.used = monotonic()
+        self._privacy = privacy
+        self._counter = LogCounter(path) if path.is_dir() else None
+        self._counting = threading.Lock()
+        self._count: LogCount | None = None
+        self._counted = 0.0
+        self._lock = threading.Lock()
+        self._loader: threading.Thread | None = None
+        self._loaded: Snapshot | Exception | None = None
+        self._view: View | None = None
+        self._cost = 0.0  # of the last loading
+        self._paid_until = 0.0  # the moment by which the loading so far is within its share
+
+    def count(self) -> LogCount:
+        if self._counter is None:
+            return LogCount(None, stamp_of(self.path), False, Counter())
+        with self._counting:
+            known = self._count
+            if not known or not known.running or monotonic() - self._counted >= LOOK_SECONDS:
+                self._count = known = self._counter.count()
+                self._counted = monotonic()
+            return known
+
+    def progress(self) -> Progress:
+        """That of the `view`, without loading a tournament's games if it can be told so."""
+        count = self.count()
+        return (
+            _progress(count, lambda: self.view().games)
+            if count.tournament
+            else self.view().progress
+        )
+
+    def view(self) -> View:
+        self.used = monotonic()
+        count = self.count()
+        with self._lock:
+            loaded = self._newest(count)
+            if isinstance(loaded, Exception):
+                self._loaded = None
+                raise loaded
+            view = self._view
+            if view is None or view.snapshot is not loaded or view.count.moment != count.moment:
+                view = self._view = View(self, count, loaded, Memo())
+            return view
+
+    def release(self) -> None:
+        """Frees the loaded games, unless they are being asked for."""
+        if self._lock.acquire(blocking=False):
+            self._loaded = self._view = None
+            self._lock.release()
+
+    def _newest(self, count: LogCount) -> Snapshot | Exception:
+        old = self._loaded if isinstance(self._loaded, Snapshot) else None
+        if old and old.stamp == count.stamp:
+            return old
+        can_go_on = old is not None and (count.running or self._cost > PATIENCE)
+        if self._loader and self._loader.is_alive():
+            if can_go_on and old:
+                return old
+            self._loader.join()
+            return self._newest(count)
+        if old and count.running and not self._can_afford(count):
+            return old
+        wanted = set(old.asked) if old else set()
+        self._loader = threading.Thread(target=self._load, args=(count, wanted), daemon=True)
+        self._loader.start()
+        self._loader.join(PATIENCE if can_go_on else None)
+        return self._loaded or ArenaError(f"{self.name} could not be loaded")
+
+    def _can_afford(self, count: LogCount) -> bool:
+        """Whether the loading so far is paid for, or the next is small enough to come on top."""
+        owed = (self._paid_until - monotonic()) * LOADING_SHARE
+        expected = max(self._cost, count.results.total() * SECONDS_A_GAME)
+        return owed <= 0 or owed + expected <= SAVED_UP
+
+    def _load(self, count: LogCount, ratings: set[bool]) -> None:
+        began = thread_time()
+        try:
+            snapshot = Snapshot(load_games([self.path]), count.stamp, self._privacy)
+            for overall in ratings:
+                snapshot.prepare(overall)
+            self._loaded = snapshot
+        except Exception as error:  # raised again by the request that wants the games
+            self._loaded = error
+        self._cost = thread_time() - began
+        self._paid_until = max(self._paid_until, monotonic()) + self._cost / LOADING_SHARE
 
 
 class Library:
@@ -47,7 +229,7 @@ class Library:
     def add_played(self, folder: Path) -> Source:
         return self._source(PLAYED_FOLDER, folder)
 
-    def find(self, shelf: str, name: str) -> Source | None:
+    def find(self, area: str, name: str) -> Source | None:
         with self._lock:
             known = list(self._sources.values())
         for source in known:
@@ -55,7 +237,7 @@ class Library:
                 source.release()
         for listing in (known.copy, self.tournaments, self.played):
             for source in listing():
-                if (source.shelf, source.name) == (shelf, name) and exists(source.path):
+                if (source.area, source.name) == (area, name) and exists(source.path):
                     return source
         return None
 
@@ -67,16 +249,16 @@ class Library:
                 found += read_manifest(source.path).variants if source.path.is_dir() else ()
         return found
 
-    def _source(self, shelf: str, path: Path) -> Source:
+    def _source(self, area: str, path: Path) -> Source:
         with self._lock:
             if path not in self._sources:
-                key = self._options.pseudonyms if shelf == RESULTS_FOLDER else None
+                key = self._options.pseudonyms if area == RESULTS_FOLDER else None
                 name = stem = _neutral_name(path) if key else escape_controls(path.name)
-                taken = [at.name for at in self._sources.values() if at.shelf == shelf]
+                taken = [at.name for at in self._sources.values() if at.area == area]
                 while name in taken:
                     taken.append(stem)
                     name = f"{stem}-{taken.count(stem)}"
-                self._sources[path] = Source(shelf, name, path, Privacy(self._options.public, key))
+                self._sources[path] = Source(area, name, path, Privacy(self._options.public, key))
             return self._sources[path]
 
 

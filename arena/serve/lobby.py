@@ -9,14 +9,14 @@ from typing import NamedTuple
 
 from starlette.exceptions import HTTPException
 
-from arena.human.game import HumanGame, open_game
-from arena.players.entry.entrants import resolve
-from arena.players.entry.registry import read_registry
-from arena.records.workspace import find_variant
-from arena.serve.library import Library
-from arena.serve.limits import Limits
-from arena.serve.options import ServeOptions
-from arena.tournament.plan.request import TournamentOptions
+from arena.human import HumanGame, open_game
+from arena.players.entrants import resolve
+from arena.players.registry import read_registry
+from arena.records.manifest import TimeControl
+from arena.records.names import variant_called
+from arena.records.tournament import find_variant
+from arena.serve.guard import Limits
+from arena.serve.library import Library, ServeOptions
 from mill_common.errors import UsageError
 from mill_common.words import shorten
 from mill_engine.catalog import BUILTIN_VARIANTS, get_variant
@@ -43,7 +43,7 @@ class Offer(NamedTuple):
     variants: list[str] | None = None  # those that it can play, if not all
 
 
-class _Table:
+class _OpenGame:
     """A game with its bot. The lock keeps two requests from moving at once."""
 
     def __init__(self, game: HumanGame, stack: ExitStack) -> None:
@@ -60,14 +60,14 @@ class _Table:
 
 class Lobby:
     def __init__(self, options: ServeOptions, library: Library, limits: Limits) -> None:
-        TournamentOptions(move_time=options.move_time).settings()
+        TimeControl.of(options.move_time)
         for bot in options.bots:
             resolve(bot, options.workspace)
         self._options = options
         self._library = library
         self._limits = limits
         self._given = [find_variant(name, options.workspace) for name in options.variants]
-        self._tables: dict[str, _Table] = {}
+        self._tables: dict[str, _OpenGame] = {}
         self._starting = 0
         self._started = 0
         self._lock = threading.Lock()
@@ -83,7 +83,7 @@ class Lobby:
         return found
 
     def variant(self, name: str) -> Variant:
-        if (variant := self.variants().get(name)) is None:
+        if (variant := variant_called(name, self.variants().values())) is None:
             raise UsageError(f'no variant named "{shorten(name)}" is on offer')
         return variant
 
@@ -118,7 +118,7 @@ class Lobby:
             opened = open_game(
                 bot, rules, color, workspace, options.move_time, options.seed, options.sandbox
             )
-            table = _Table(stack.enter_context(opened), stack.pop_all())
+            table = _OpenGame(stack.enter_context(opened), stack.pop_all())
             token = secrets.token_urlsafe(12)
             with self._lock:
                 self._tables[token] = table

@@ -1,21 +1,29 @@
-"""What all the pages of one server share."""
+"""What all the pages of one server share, and how a page becomes a response."""
 
+import re
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache
+from importlib.resources import files
+from pathlib import PurePosixPath
 from typing import cast
 
+import jinja2
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
+from starlette.responses import Response
 
 from arena.records.game import Game
-from arena.serve.library import Library
-from arena.serve.limits import CLASSROOM, LOCAL, SearchQueue
+from arena.report.document import environment
+from arena.serve.guard import CLASSROOM, LOCAL, SearchQueue
+from arena.serve.library import Library, ServeOptions, View
 from arena.serve.lobby import Lobby
-from arena.serve.options import ServeOptions
-from arena.serve.responses import number
-from arena.serve.source import View
-from mill_common.errors import ArenaError
+from mill_common.errors import ArenaError, UsageError
 from mill_common.words import shorten
+
+_PACKAGES = ("arena.serve", "arena.replay", "arena.report")
+_TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 
 
 class Site:
@@ -52,8 +60,8 @@ def site_of(request: Request) -> Site:
 
 
 def view_of(request: Request) -> View:
-    shelf, name = request.path_params["shelf"], request.path_params["name"]
-    source = site_of(request).library.find(shelf, name)
+    area, name = request.path_params["area"], request.path_params["name"]
+    source = site_of(request).library.find(area, name)
     if source is None:
         raise HTTPException(404, f'There is no tournament named "{shorten(name)}" here.')
     with our_own_errors():
@@ -64,6 +72,54 @@ def game_of(request: Request, view: View) -> Game:
     game_id = number(request, "game") or 0
     game = view.snapshot.game(game_id)
     if game is None:
-        yet = " yet" if view.progress.running else ""
+        yet = " yet" if view.count.running else ""
         raise HTTPException(404, f"{view.source.name} has no game {game_id}{yet}.")
     return game
+
+
+def render(template: str, **values: object) -> bytes:
+    return _environment().get_template(template).render(values).encode()
+
+
+def respond(request: Request, content: bytes, media_type: str = "text/html") -> Response:
+    """With no content if the browser has it already."""
+    headers = {"ETag": f'"{len(content):x}-{zlib.crc32(content):x}"'}
+    if request.headers.get("if-none-match") == headers["ETag"]:
+        return Response(status_code=304, headers=headers)
+    return Response(content, headers=headers, media_type=media_type)
+
+
+def page(request: Request, template: str, **values: object) -> Response:
+    return respond(request, render(template, **values))
+
+
+async def static(request: Request) -> Response:
+    name = request.path_params["file"]
+    if name not in _static_files():
+        raise HTTPException(404)
+    return respond(request, _static_files()[name], _TYPES[PurePosixPath(name).suffix])
+
+
+def number(request: Request, name: str) -> int | None:
+    """A whole number from the address's path or query, if it is there."""
+    text = request.path_params.get(name) or request.query_params.get(name)
+    if text and not re.fullmatch("[0-9]{1,15}", text):
+        raise UsageError(f'{name} is a whole number, not "{shorten(text)}"')
+    return int(text) if text else None
+
+
+@cache
+def _static_files() -> dict[str, bytes]:
+    return {
+        file.name: file.read_bytes()
+        for package in _PACKAGES
+        for file in (files(package) / "templates").iterdir()
+        if PurePosixPath(file.name).suffix in _TYPES
+    }
+
+
+@cache
+def _environment() -> jinja2.Environment:
+    """The report's, which also finds our templates and the viewer's."""
+    loader = jinja2.ChoiceLoader([jinja2.PackageLoader(package) for package in _PACKAGES])
+    return environment().overlay(loader=loader, auto_reload=False)

@@ -1,45 +1,24 @@
 """The tables of a tournament's page and of a bot's, and the score beside the projector's board."""
 
-from collections import Counter
 from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 from urllib.parse import urlencode
 
-import numpy as np
 import pandas as pd
 
-from arena.records.game import BLACK_WINS, DRAW, FORFEITS, WHITE_WINS
 from arena.report.document import Cell, Head, Table
 from arena.report.section_ratings import rating_table
-from arena.serve.game_list import Filters, ending_words, variant_titles
-from arena.serve.progress import OUTCOMES
-from arena.serve.source import View
+from arena.serve.game_list import Filters, variant_titles
+from arena.serve.library import View
 from arena.stats.present import ratings as words
 from arena.stats.present.match import MatchResult
 from arena.stats.present.numbers import percent
 from arena.stats.ratings import RatingTable
+from arena.stats.summary import Record, records_of, results_in
+from mill_engine.endings import ENDINGS, FORFEITS
 
 _RECORD_HEADS = [Head(title) for title in ("Games", "Wins", "Draws", "Losses", "Score")]
-
-
-class Record(NamedTuple):
-    wins: int = 0
-    draws: int = 0
-    losses: int = 0
-
-    @property
-    def games(self) -> int:
-        return self.wins + self.draws + self.losses
-
-    @property
-    def score(self) -> float:
-        return (self.wins + self.draws / 2) / self.games if self.games else np.nan
-
-    @property
-    def points(self) -> str:
-        whole, half = divmod(2 * self.wins + self.draws, 2)
-        return (f"{whole:,}" if whole or not half else "") + "½" * half
 
 
 class Standings(NamedTuple):
@@ -56,11 +35,14 @@ def _forfeits_url(view: View, bot: str) -> str:
     return f"{view.source.url}/games{Filters(bot, result='loss', ending='forfeit').query()}"
 
 
+def table_of(view: View, variant: str) -> RatingTable | None:
+    tables = view.snapshot.ratings(overall=not variant and len(view.games.variants) > 1)
+    return next((table for table in tables if variant in ("", table.variant)), None)
+
+
 def standings(view: View, variant: str) -> Standings:
     """Of one variant, or with "" of all. Results are up to date even where the ratings are not."""
-    overall = not variant and len(view.games.variants) > 1
-    tables = view.snapshot.ratings(overall)
-    table = next((table for table in tables if variant in ("", table.variant)), None)
+    table = table_of(view, variant)
     if table is None:
         return Standings("No game has been finished yet.")
     answer, *remarks = view.snapshot.memo.get(("words", variant), partial(_sentences, view, table))
@@ -77,7 +59,7 @@ def standings(view: View, variant: str) -> Standings:
 
 
 def _sentences(view: View, table: RatingTable) -> list[str]:
-    manifest = view.progress.manifest
+    manifest = view.games.manifests.get(0)
     is_match = (
         manifest and manifest.settings.match and table.sample.variants == tuple(view.games.variants)
     )
@@ -90,32 +72,16 @@ def _sentences(view: View, table: RatingTable) -> list[str]:
 
 def _with_records(table: RatingTable, records: dict[str, Record]) -> RatingTable:
     rows = [records.get(bot, Record()) for bot in table.frame["bot"]]
-    columns = {key: [getattr(row, key) for row in rows] for key in (*OUTCOMES, "games", "score")}
+    columns = {
+        key: [getattr(row, key) for row in rows] for key in (*Record._fields, "games", "score")
+    }
     return replace(table, frame=table.frame.assign(**columns))
 
 
 def live_records(view: View, variant: str = "") -> dict[str, Record]:
     """Each bot's results in all the games that have been logged."""
-    counts: Counter[tuple[str, str]] = Counter()
-    for (played, label, outcome), games in view.progress.records.items():
-        if variant in ("", played) and label in view.snapshot.names:
-            counts[view.snapshot.names[label], outcome] += games
-    return {bot: Record(*(counts[bot, outcome] for outcome in OUTCOMES)) for bot, _ in counts}
-
-
-def records_of(games: pd.DataFrame) -> dict[str, Record]:
-    """Each bot's results in these games."""
-    bots = games["white"].cat.categories
-    counts = np.zeros((3, len(bots)), int)
-    for side, results in (
-        ("white", (WHITE_WINS, DRAW, BLACK_WINS)),
-        ("black", (BLACK_WINS, DRAW, WHITE_WINS)),
-    ):
-        codes = games[side].cat.codes.to_numpy()
-        for outcome, result in enumerate(results):
-            matching = (games["result"] == result).to_numpy()
-            counts[outcome] += np.bincount(codes[matching], minlength=len(bots))
-    return {bot: Record(*row) for bot, row in zip(bots, counts.T.tolist(), strict=True) if any(row)}
+    names, records = view.snapshot.names, records_of(view.count.results, variant)
+    return {names[label]: record for label, record in records.items() if label in names}
 
 
 def bot_tables(view: View, bot: str) -> dict[str, Table]:
@@ -156,7 +122,7 @@ def _by_variant(view: View, bot: str) -> Table:
 
 def _by_opponent(view: View, bot: str, games: pd.DataFrame) -> Table:
     """The hardest opponent comes first."""
-    records = {other: Record(*its[::-1]) for other, its in records_of(games).items()}
+    records = {other: Record(*its[::-1]) for other, its in records_of(results_in(games)).items()}
     rows = [
         [Cell(other, bot_url(view, other)), *_record_cells(view, record, Filters(bot, other))]
         for other, record in sorted(records.items(), key=lambda item: item[1].score)
@@ -175,7 +141,7 @@ def _forfeits(view: View, bot: str) -> Table:
             assert first
             rows.append(
                 [
-                    ending_words(kind).removeprefix("forfeit: "),
+                    ENDINGS[kind].title.lower(),
                     Cell(f"{len(ids):,}", f"{view.source.url}/games{query}"),
                     Cell(
                         first.comment or f"game {first.id}",

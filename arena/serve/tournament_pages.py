@@ -1,32 +1,35 @@
-"""The pages for reading: the tournaments, the standings, a bot, the games and one game."""
+"""The pages for reading: the tournaments, the standings, a bot, the games, and the projector."""
 
 import math
 from datetime import datetime
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.responses import Response
+from starlette.responses import JSONResponse, Response
 
-from arena.human.saved_game import FOLDER as PLAYED_FOLDER
+from arena.human import PLAYED_FOLDER
+from arena.records.tournament import Progress
 from arena.replay import viewer
-from arena.replay.viewer_data import Json, games_data
+from arena.replay.viewer import Json, games_data
 from arena.report.document import Table
 from arena.serve import game_list
 from arena.serve.game_list import PAGE_SIZE, Filters
-from arena.serve.progress import Progress
-from arena.serve.responses import number, page, render, respond
-from arena.serve.site import Site, game_of, site_of, view_of
-from arena.serve.source import Source, View
-from arena.serve.standings import bot_tables, bot_url, standings
+from arena.serve.library import Source, View
+from arena.serve.site import Site, game_of, number, page, render, respond, site_of, view_of
+from arena.serve.standings import bot_tables, bot_url, live_records, standings, table_of
+from arena.stats.ratings import RatingTable, rating_tables
+from arena.stats.summary import Record, records_of, results_in, with_moves
+from arena.stats.tournaments import frame_of
 from arena.tournament.bot_logs import printed_in
-from mill_common.errors import ArenaError
-from mill_common.words import did_you_mean, plural, shorten
+from mill_common.errors import ArenaError, UsageError
+from mill_common.words import plural
 
 _LATEST = 8  # games on a tournament's page and on a bot's
 _PLAYED = 20  # games of people on the first page
-_YOUR_RESULTS = {"wins": "You won", "draws": "Drawn", "losses": "You lost", "": "Unfinished"}
+_YOUR_RESULTS = {Record(wins=1): "You won", Record(draws=1): "Drawn", Record(losses=1): "You lost"}
 
 
 class Card(NamedTuple):
@@ -40,28 +43,37 @@ class Card(NamedTuple):
 def home(request: Request) -> Response:
     site = site_of(request)
     cards = [_card(site, source) for source in site.library.tournaments()]
-    cards.sort(key=lambda card: (bool(card.progress and card.progress.running), card.started))
+    cards.sort(
+        key=lambda card: (bool(card.progress and card.progress.state == "running"), card.started)
+    )
     played = [_card(site, source) for source in site.library.played()[:_PLAYED]]
     return page(request, "home.html", cards=cards[::-1], played=played)
 
 
 def _card(site: Site, source: Source) -> Card:
     try:
-        progress = source.progress()
+        progress, count = source.progress(), source.count()
     except (ArenaError, OSError) as error:
         return Card(source, None, site.explain(error))
-    if (manifest := progress.manifest) is None:
+    if count.tournament is None:
         return Card(source, progress, "A file of games")
+    manifest = count.tournament.manifest
     variants = ", ".join(variant.title for variant in manifest.variants)
     started = _local_time(manifest.created)
-    if source.shelf != PLAYED_FOLDER:
+    if source.area != PLAYED_FOLDER:
         return Card(
             source, progress, f"{plural(len(manifest.active), 'bot')} · {variants}", started
         )
-    own = {player.label for player in manifest.players if player.kind == "person"}
-    outcome = next((outcome for _, label, outcome in progress.records if label in own), "")
+    own = next(player.label for player in manifest.players if player.kind == "person")
+    outcome = _YOUR_RESULTS.get(records_of(count.results).get(own, Record()), "Unfinished")
     players = " – ".join(player.label for player in manifest.players)
-    return Card(source, progress, f"{_YOUR_RESULTS[outcome]} · {variants}", started, players)
+    return Card(
+        source,
+        progress,
+        f"{outcome} · {variants}",
+        started,
+        players,
+    )
 
 
 def _local_time(moment: str) -> str:
@@ -98,11 +110,11 @@ def _latest(view: View, filters: Filters) -> Table:
 
 
 def bot(request: Request) -> Response:
-    view, name = view_of(request), request.query_params.get("name", "")
-    bots = view.snapshot.names.values()
-    if name not in bots:
-        hint = did_you_mean(name, bots) or "."
-        raise HTTPException(404, f'{view.source.name} has no bot named "{shorten(name)}"{hint}')
+    view = view_of(request)
+    try:
+        name = view.games.names.find(request.query_params.get("name", ""))
+    except UsageError as error:
+        raise HTTPException(404, str(error)) from None
 
     def rendered() -> bytes:
         return render(
@@ -156,8 +168,8 @@ def game(request: Request) -> Response:
     else:
         data = games_data([shown])
     more: dict[str, Any] = {"explore": f"{view.source.url}/games/{shown.id}/explore"}
-    if view.progress.manifest and not site.options.public:
-        more["printed"] = printed_in(view.source.path, view.progress.manifest, shown)
+    if view.games.tournaments and not site.options.public:
+        more["printed"] = printed_in(view.games.tournaments[0], shown)
     ids = filters.apply(view)["id"].to_numpy()
     place = next(iter(np.flatnonzero(ids == shown.id).tolist()), None)
     return page(
@@ -173,3 +185,97 @@ def game(request: Request) -> Response:
         before=int(ids[place - 1]) if place else None,
         after=int(ids[place + 1]) if place is not None and place + 1 < len(ids) else None,
     )
+
+
+def watch(request: Request) -> Response:
+    view = view_of(request)
+    filters = Filters.read(request.query_params, view)
+    filters.apply(view)
+    is_league = len(view.snapshot.names) > 2 and not (filters.bot and filters.against)
+    usual = "newest" if view.count.running and is_league else "first"
+    return page(
+        request,
+        "watch.html",
+        view=view,
+        filters=filters,
+        choices=game_list.choices(view),
+        newest=request.query_params.get("order", usual) == "newest",
+    )
+
+
+def watched_game(request: Request) -> Response:
+    """The newest game, or the one that lies `step` (-1, 0 or 1) from `game`, or else the first."""
+    view = view_of(request)
+    rows = _watched(view, Filters.read(request.query_params, view))
+    place = _place(rows, number(request, "game"))
+    if "newest" in request.query_params:
+        place = int(rows["offset"].to_numpy().argmax()) if len(rows) else 0
+    elif place is not None:
+        place = max(0, place + {"1": 1, "-1": -1}.get(request.query_params.get("step", ""), 0))
+    place = place or 0
+    shown = view.snapshot.game(int(rows["id"].iloc[place])) if place < len(rows) else None
+    return JSONResponse(
+        {
+            "data": games_data([shown]) if shown else None,
+            "number": place + 1,
+            "games": len(rows),
+            "more": view.count.running or view.behind,
+        }
+    )
+
+
+def score(request: Request) -> Response:
+    """Of all the chosen games, or only of the `first` so many."""
+    view = view_of(request)
+    filters, first = Filters.read(request.query_params, view), number(request, "first")
+
+    def rendered() -> bytes:
+        records = _records(view, filters, first)
+        table = _ratings(view, filters, first) if len(records) > 2 else None
+        rated = table.frame.set_index("bot") if table else pd.DataFrame(columns=["rank", "mu"])
+        # The two sides of a match are not rated here, and so keep their places.
+        order = dict.fromkeys([*rated.index, *view.games.bots])
+        ranked = [(bot, records[bot]) for bot in order if bot in records]
+        return render(
+            "score.html",
+            ranked=ranked,
+            table=table,
+            rated=rated.to_dict("index"),
+            progress=first is None and view.progress,
+        )
+
+    return respond(request, view.memo.get(("score", filters, first), rendered))
+
+
+def _records(view: View, filters: Filters, first: int | None) -> dict[str, Record]:
+    if first is None and view.behind and filters == Filters(variant=filters.variant):
+        return live_records(view, filters.variant)
+    rows = filters.apply(view) if first is None else _watched(view, filters)
+    records = records_of(results_in(rows.iloc[:first]))
+    if first is not None and first < len(rows):  # those of the game that is about to be shown
+        for side in ("white", "black"):
+            records.setdefault(rows[side].iloc[first], Record())
+    return records
+
+
+def _ratings(view: View, filters: Filters, first: int | None) -> RatingTable | None:
+    """Those of the standings; or, lest they give the end away, those of the games shown so far."""
+    rows = None if first is None else _watched(view, filters)
+    if rows is None or len(rows) <= (first or 0):
+        return table_of(view, filters.variant)
+    shown = frame_of(view.games).loc[rows.index[:first]]
+    return next(iter(rating_tables(shown, overall=True, chances=False)), None)
+
+
+def _watched(view: View, filters: Filters) -> pd.DataFrame:
+    """A result that came without its moves has nothing to show."""
+    rows = filters.apply(view)
+    playable = with_moves(rows)
+    return rows if playable.all() else rows[playable]
+
+
+def _place(rows: pd.DataFrame, game_id: int | None) -> int | None:
+    if game_id is None:
+        return None
+    places = np.flatnonzero(rows["id"].to_numpy() == game_id)
+    return int(places[0]) if len(places) else None

@@ -1,17 +1,27 @@
-"""The rows of `arena simulate`."""
+"""The rows of `arena simulate`, and what they say in sentences."""
 
 import math
+from collections.abc import Iterator
 from typing import Any
 
 from arena.simulation.self_play import Simulation, Split
-from arena.simulation.study import StudyResult
-from mill_engine.solving.api import known_value, random_odds
+from arena.simulation.study import StudyResult, reach
+from arena.stats.interval import SIGNIFICANCE, holm
+from arena.stats.present.numbers import digits_for
+from arena.stats.sprt import Z95
+from mill_common.words import listing, plural
+from mill_engine.solving.api import credit_for, known_value, random_odds
 
 Row = dict[str, Any]
 
 COUNTS = ("games", "first_wins", "draws", "second_wins")
 DIFFERENCE = ("difference", "difference_low", "difference_high", "difference_p")
-_Z = 1.959963984540054  # standard errors to each side of a 95% interval
+_FEW = 0.1  # a share of distinct games below which the result rests on a few lines of play
+_WITH_PERFECT_PLAY = {
+    "win": "the first player wins",
+    "draw": "it is a draw",
+    "loss": "the second player wins",
+}
 
 
 def study_rows(result: StudyResult, details: bool = True) -> list[Row]:
@@ -39,7 +49,7 @@ def difference(one: Split, other: Split) -> tuple[float, ...]:
         return (change,)
     down = math.hypot(one.score - one.low, other.high - other.score)
     up = math.hypot(one.high - one.score, other.score - other.low)
-    errors = abs(change) / (down if change > 0 else up) * _Z if change else 0
+    errors = abs(change) / (down if change > 0 else up) * Z95 if change else 0
     return change, change - down, change + up, math.erfc(errors / math.sqrt(2))
 
 
@@ -80,3 +90,93 @@ def _details(run: Simulation) -> Row:
             for moves, split in run.by_first_move().items()
         ],
     }
+
+
+def conditions(result: StudyResult) -> str:
+    """Who played, and how."""
+    study = result.study
+    bots = {play.bot for play in study.plays}
+    turns = study.plays[0].opening_turns
+    opening = f", after {plural(turns, 'random turn')}" if turns else ""
+    who = bots.pop() if len(bots) == 1 else "each bot"
+    return f"{who} against itself{opening}, seed {study.seed}"
+
+
+def score_verdict(row: Row) -> Iterator[str]:
+    """For a row with games."""
+    percent = f".{digits_for(row['low'], row['high'])}%"
+    score = f"The first player scores {row['score']:{percent}}"
+    if row["low"] is None:
+        yield f"{score}. One game gives no interval."
+    else:
+        yield f"{score} (95% interval {row['low']:{percent}} to {row['high']:{percent}})."
+        if row["low"] > 0.5:
+            yield "Moving first is an advantage in this play."
+        elif row["high"] < 0.5:
+            yield "Moving second is an advantage in this play."
+        else:
+            yield "That shows no advantage for either side."
+    if row["solved_value"]:
+        value = _WITH_PERFECT_PLAY[row["solved_value"]]
+        yield f"With perfect play {value}{credit_for(row['solved_by'])}."
+
+
+def difference_verdicts(rows: list[Row]) -> Iterator[str]:
+    """A sentence for each variant but the first, and one on what the differences are."""
+    first, *others = dict.fromkeys(row["variant"] for row in rows)
+    corrected = holm([row["difference_p"] for row in rows])
+    for variant in others:
+        bots: dict[str, list[str]] = {"more": [], "less": [], "": []}
+        for row, p in zip(rows, corrected, strict=True):
+            if row["variant"] == variant:
+                shown = p is not None and p < SIGNIFICANCE
+                way = "" if not shown else "more" if row["difference"] > 0 else "less"
+                bots[way].append(row["bot"])
+        unsure = bots.pop("")
+        found = [f"{way} with {listing(names)}" for way, names in bots.items() if names]
+        if not found:
+            yield f"In {variant} these games cannot tell if the first player scores more or less."
+            continue
+        rest = f"; with {listing(unsure)} these games cannot tell" if unsure else ""
+        yield f"In {variant} the first player scores {', and '.join(found)}{rest}."
+    if others:
+        count = sum(p is not None for p in corrected)
+        many = f" The findings are corrected for {count} comparisons; the intervals are not."
+        yield (
+            f"A difference is from the same bot's score in {first}, in percentage points."
+            + many * (count > 1)
+        )
+
+
+def cautions(result: StudyResult, rows: list[Row]) -> Iterator[str]:
+    """Why a row may say less than it seems to."""
+    study = result.study
+    for run, row in zip(result.runs, rows, strict=True):
+        where = f"{row['bot']} in {row['variant']}: " if len(rows) > 1 else ""
+        advice = "; try --opening-turns 4" if run.play.opening_turns < 4 else ""
+        if run.one_game:
+            yield (
+                f"{where}all {row['games']:,} games were the same, up to the board's symmetries, "
+                f"so they count as one and give no interval{advice}"
+            )
+        elif row["distinct"] < _FEW * row["sampled"]:
+            yield (
+                f"{where}only {row['distinct']:,} of the first {row['sampled']:,} games are "
+                f"distinct, so the score describes those few lines of play{advice}"
+            )
+    if study.precision is not None:
+        wide = [row for row in rows if _widest(row) > study.precision]
+        if wide:
+            cause = f"--games {study.games} came first" if result.finished else "it was stopped"
+            count = f" in {len(wide)} of the {len(rows)} rows" if len(rows) > 1 else ""
+            yield f"--precision {study.precision:g} was not reached{count}, as {cause}"
+
+
+def _widest(row: Row) -> float:
+    """Of the row's intervals. Copies of one game have a caution of their own."""
+    if row["counted"] < row["games"]:
+        return 0
+    own = reach(row["score"], row["low"], row["high"])
+    if row["difference_low"] is None:
+        return own
+    return max(own, reach(row["difference"], row["difference_low"], row["difference_high"]))

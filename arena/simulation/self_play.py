@@ -8,11 +8,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from arena.players.entry.names import split_options, with_options
+from arena.players.names import split_options, with_options
 from arena.players.seats.builtin import builtin_policy
 from arena.records.game import Game
 from arena.records.pgn_writer import format_game
-from mill_engine.catalog import get_variant
+from arena.records.tournament import find_variant
 from mill_engine.color import Color
 from mill_engine.move import Move
 from mill_engine.position import Position
@@ -157,7 +157,7 @@ def plan_self_play(
     variant: str | Variant, bot: str, seed: int, opening_turns: int = 0, log: int = 0
 ) -> SelfPlay:
     """Finds what is wrong with the settings before any worker starts."""
-    found = get_variant(variant)
+    found = find_variant(variant)
     builtin_policy(bot, found)
     trial = SelfPlayBatch(Policy(found), Policy(found), Position.start(found), opening_turns, 0)
     trial.play(0, range(20), 1.0)

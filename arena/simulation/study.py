@@ -7,14 +7,13 @@ from collections import Counter
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, replace
-from numbers import Real
 from pathlib import Path
-from typing import Any
 
-from arena.records.workspace import find_variant
+from arena.records.tournament import Variants, find_variant
 from arena.simulation.self_play import Part, SelfPlay, Simulation, plan_self_play
-from arena.tournament.plan.request import Execution, Text, draw_seed, texts, whole
+from arena.tournament.request import Execution
 from arena.workers.pool import run_job
+from mill_common import checks
 from mill_common.errors import UsageError
 from mill_common.words import shorten
 from mill_engine.catalog import BUILTIN_VARIANTS
@@ -24,11 +23,10 @@ from mill_engine.variant import Variant
 GAMES = 1000
 MAX_GAMES = 10**15
 FINEST = 1e-7  # precision, which fewer than MAX_GAMES reach
-_FIRST_ROUND = 100  # games, from which the number that a precision needs is first estimated
-_GROWTH = 16  # at most, from round to round, since an estimate from few games is rough
+_FIRST_PASS = 100  # games, from which the number that a precision needs is first estimated
+_GROWTH = 16  # at most, from pass to pass, since an estimate from few games is rough
 
 Work = Callable[[range, float], tuple[int, Part]]
-Variants = Text | Variant | Iterable[Text | Variant]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -95,16 +93,16 @@ def plan_study(
     workspace: Path = Path(),
 ) -> Study:
     """Finds what is wrong with the settings before any worker starts."""
-    found = [find_variant(one, workspace) for one in _listed(variants)]
-    names = texts("--bot", bots)
+    found = [find_variant(one, workspace) for one in checks.listed(variants)]
+    names = checks.texts("--bot", bots)
     if not found or not names:
         raise UsageError("a simulation needs at least one variant and one bot")
     precision = None if precision is None else _read_precision(precision)
     usual = MAX_GAMES if precision else GAMES
-    games = usual if games is None else whole("--games", games, 1, MAX_GAMES)
-    opening_turns = whole("--opening-turns", opening_turns, 0, 1000)
-    seed = draw_seed() if seed is None else whole("--seed", seed, 0, 2**64 - 1)
-    log = min(whole("--log", log, 0, math.inf), games)
+    games = usual if games is None else checks.whole("--games", games, 1, MAX_GAMES)
+    opening_turns = checks.whole("--opening-turns", opening_turns, 0, 1000)
+    seed = checks.seed("--seed", seed)
+    log = min(checks.whole("--log", log, 0, math.inf), games)
     names_suffice = all(one.name.partition(":")[0] in BUILTIN_VARIANTS for one in found)
     if log and len(found) > 1 and not names_suffice:
         raise UsageError(
@@ -129,7 +127,7 @@ def stream_study(
 ) -> Generator[tuple[StudyResult, bytes], None, None]:
     """Yields the result so far, again and again, with the PGN of any newly logged games.
 
-    A precision is checked only between rounds, so where it stops does not depend on the workers.
+    A precision is checked only between passes, so where it stops does not depend on the workers.
     """
     runs = list(StudyResult.empty(study).runs)
     since = time.perf_counter()
@@ -159,12 +157,12 @@ def reach(score: float | None, low: float | None, high: float | None) -> float:
 
 
 def _target(study: Study, run: Simulation) -> int:
-    """How many games the run is to have after the next round."""
+    """How many games the run is to have after the next pass."""
     played = run.tally.games
     if study.precision is None:
         return study.games
     if played == 0:
-        return min(max(_FIRST_ROUND, run.play.log), study.games)
+        return min(max(_FIRST_PASS, run.play.log), study.games)
     if run.one_game:  # if the whole sample shows no second game, more will not give an interval
         return min(max(played, SAMPLE), study.games)
     # Two runs make a difference, whose interval is then at most √2 times as wide as either's.
@@ -173,13 +171,8 @@ def _target(study: Study, run: Simulation) -> int:
     excess = reach(split.score, split.low, split.high) / wanted
     if excess <= 1:
         return played
-    # A few games to spare make one more round unlikely.
+    # A few games to spare make one more pass unlikely.
     return min(math.ceil(played * min(1.02 * excess**2, _GROWTH)), study.games)
-
-
-def _listed(given: Any) -> list[Any]:
-    several = isinstance(given, Iterable) and not isinstance(given, str | bytes)
-    return list(given) if several else [given]
 
 
 def _seed_for(variant: Variant, seed: int) -> int:
@@ -188,7 +181,7 @@ def _seed_for(variant: Variant, seed: int) -> int:
 
 
 def _read_precision(given: object) -> float:
-    if isinstance(given, Real) and FINEST <= float(given) < 0.5:
+    if checks.is_number(given) and FINEST <= float(given) < 0.5:
         return float(given)
     raise UsageError(
         f"--precision is a share of the score from {FINEST:.7f} to below 0.5, "

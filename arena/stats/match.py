@@ -1,64 +1,77 @@
-"""The running result of a match between A and B, fed one pair at a time. Needs no NumPy."""
+"""The result of a match between A and B, counted pair by pair."""
 
-from collections.abc import Hashable, Sequence
-from copy import copy
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple
+from weakref import WeakKeyDictionary
 
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from arena.records.loading.game_set import GameSet, RenamedGames
+from arena.stats.interval import score_interval
+from arena.stats.sample import (
+    UNPAIRED,
+    Codes,
+    Mask,
+    Sample,
+    counted_from,
+    find_pairs,
+    pair_fingerprints,
+)
 from arena.stats.sprt import BOUND, PAIR_SCORES, EloEstimate, elo_estimate, llr
 
-
-@dataclass(slots=True)
-class _Copies:
-    """The pairs from one opening, for as long as they are all the same."""
-
-    fingerprint: tuple[Hashable, int]
-    held_back: int = 0
+_OVERRUN = 20_000  # more pairs than can be under way, and so be logged, when a test stops
+_KNOWN: "WeakKeyDictionary[GameSet, MatchCount | None]" = WeakKeyDictionary()
 
 
+class Pairs(NamedTuple):
+    """Each array has an entry per pair, in the schedule's order. The last three are for the rule
+    on repeated games."""
+
+    scores: NDArray[np.float64]  # A's in the two games
+    setting: Codes
+    fingerprint: NDArray[np.uint64]
+    exempt: Mask
+
+    def where(self, chosen: Mask | slice) -> "Pairs":
+        return Pairs._make(column[chosen] for column in self)
+
+
+@dataclass(frozen=True)
 class MatchTally:
-    """Counts pairs under the rule on repeated games, and runs the sequential test on them.
+    """`sprt` is a sequential test's two Elo bounds, or empty for no test."""
 
-    While all pairs from an opening are identical they count once. As soon as another one turns
-    up, the copies were chance repeats, and all count. A pair with a forfeit always counts.
-    """
+    counts: Sequence[int] = (0,) * len(PAIR_SCORES)  # counted pairs by A's score
+    sprt: tuple[float, ...] = ()
+    pairs: int = 0
+    distinct: int = 0  # the number of different pairs
+    wins: int = 0  # A's games, all of them
+    draws: int = 0
+    losses: int = 0
 
-    def __init__(self, sprt: Sequence[float] = ()) -> None:
-        """`sprt` is the test's two Elo bounds, or empty for no test."""
-        self.sprt = tuple(sprt)
-        self.counts = [0] * len(PAIR_SCORES)  # counted pairs by A's score
-        self.pairs = self.forfeit_pairs = 0
-        self.distinct = 0  # the number of different pairs
-        self.wins = self.draws = self.losses = 0  # A's games, all of them
-        self._openings: dict[Hashable, _Copies | None] = {}  # None once its pairs have differed
-        self._seen: set[Hashable] = set()
-
-    def add(
-        self, scores: tuple[float, float], opening: Hashable, moves: Hashable, forfeit: bool = False
-    ) -> None:
-        """Takes the next pair in schedule order: A's two scores, and a hash of both games' moves.
-
-        In a match on several variants, `opening` must tell the variants apart too.
-        """
-        cell = round(2 * sum(scores))
-        self.pairs += 1
-        self.forfeit_pairs += forfeit
-        self.wins += scores.count(1)
-        self.draws += scores.count(0.5)
-        self.losses += scores.count(0)
-        self._seen.add(hash((opening, moves)))
-        self.distinct = len(self._seen)
-        if not forfeit:
-            copies = self._openings.get(opening)
-            if opening not in self._openings:
-                self._openings[opening] = _Copies((moves, cell))
-            elif copies and copies.fingerprint == (moves, cell):
-                copies.held_back += 1
-                return
-            elif copies:
-                self.counts[copies.fingerprint[1]] += copies.held_back
-                self._openings[opening] = None
-        self.counts[cell] += 1
+    @staticmethod
+    def of(pairs: Pairs, sprt: tuple[float, ...] = (), undecided: int = 0) -> "MatchTally":
+        """A test leaves out the pairs after its stop. It went on past the first `undecided`."""
+        size, kinds = len(pairs.exempt), len(PAIR_SCORES)
+        cell = np.rint(2 * pairs.scores.sum(axis=1)).astype(int)
+        since = counted_from(pairs.setting, pairs.fingerprint, pairs.exempt)
+        if sprt:
+            arrivals = np.bincount(since * kinds + cell, minlength=(size + 1) * kinds)
+            so_far = arrivals.reshape(-1, kinds).cumsum(axis=0)[undecided:size].tolist()
+            ratios = (abs(llr(counts, *sprt)) for counts in so_far)
+            size = next(
+                (n for n, ratio in enumerate(ratios, undecided + 1) if ratio >= BOUND), size
+            )
+        scores, setting, fingerprint, _ = pairs.where(slice(size))
+        return MatchTally(
+            np.bincount(cell[since < size], minlength=kinds).tolist(),
+            sprt,
+            size,
+            len(pd.unique(pair_fingerprints(setting.astype(np.uint64), fingerprint))),
+            *(int((scores == each).sum()) for each in (1, 0.5, 0)),
+        )
 
     @property
     def counted(self) -> int:
@@ -98,7 +111,6 @@ class MatchTally:
 
         That holds its error rate only for a match whose length was fixed beforehand.
         """
-        from arena.stats.interval import score_interval
 
         _, low, high, _ = score_interval(PAIR_SCORES, self.counts)
         if low is None or high is None:
@@ -106,8 +118,68 @@ class MatchTally:
         return "yes" if low > 0.5 else "no" if high < 0.5 else "undecided"
 
     def mirrored(self) -> "MatchTally":
-        """The result so far from B's side. Add no pairs to it."""
-        other = copy(self)
-        other.counts, other.wins, other.losses = self.counts[::-1], self.losses, self.wins
-        other.sprt = tuple(-bound for bound in self.sprt[::-1])
-        return other
+        """The result from B's side."""
+        sprt = tuple(-bound for bound in self.sprt[::-1])
+        return replace(
+            self, counts=self.counts[::-1], sprt=sprt, wins=self.losses, losses=self.wins
+        )
+
+
+@dataclass(frozen=True)
+class MatchCount:
+    """The tallies are from the side of `a`, the bot that was named first."""
+
+    a: str
+    b: str
+    total: MatchTally
+    by_variant: dict[str, MatchTally]
+    versions: bool  # whether they are two versions of one bot
+    newer: str | None  # which of the versions, if the records say
+
+
+def count_match(games: GameSet) -> MatchCount | None:
+    """None unless the games are pairs between exactly two bots. No renaming changes the sides."""
+    if isinstance(games, RenamedGames):
+        found, names = count_match(games.original), games.new_names
+        return found and replace(
+            found, a=names[found.a], b=names[found.b], newer=found.newer and names[found.newer]
+        )
+    if games not in _KNOWN:
+        _KNOWN[games] = _count(games)
+    return _KNOWN[games]
+
+
+def sprt_of(games: GameSet) -> tuple[float, ...]:
+    """The bounds of a sequential test, if the games are all of its games and no others."""
+    is_whole = len(games.paths) == 1 and games.manifests and games.has_all_variants(0)
+    return games.manifests[0].settings.sprt if is_whole else ()
+
+
+def _count(games: GameSet) -> MatchCount | None:
+    if len(games.frame["white"].cat.categories) != 2:
+        return None
+    sample = Sample.of(games.frame)
+    one, other = find_pairs(sample)
+    if not len(one) or (sample.pair == UNPAIRED).any():
+        return None
+    entered = {bot: entry for bot, entry in games.appearances.items() if bot in sample.bots}
+    a, b = entered if len(entered) == 2 else sample.bots
+    if a != sample.bots[0]:
+        one, other = other, one
+    hashes, exempt = sample.fingerprint(), sample.exempt()
+    pairs = Pairs(
+        np.column_stack([sample.score[one], 1 - sample.score[other]]),
+        sample.setting()[one],
+        pair_fingerprints(hashes[one], hashes[other]),
+        exempt[one] | exempt[other],
+    )
+    total = MatchTally.of(pairs, sprt_of(games), max(0, len(one) - _OVERRUN))
+    variants = np.where(np.arange(len(one)) < total.pairs, sample.variant[one], -1)
+    parts = dict.fromkeys(games.variants, MatchTally())
+    for code, name in enumerate(sample.variants):
+        is_whole = len(sample.variants) == 1 and not total.sprt
+        parts[name] = total if is_whole else MatchTally.of(pairs.where(variants == code))
+    versions = len(entered) == 2 and entered[a].player.name == entered[b].player.name
+    dated = versions and entered[a].since != entered[b].since
+    newer = max(entered, key=lambda bot: entered[bot].since) if dated else None
+    return MatchCount(a, b, total, parts, versions, newer)

@@ -1,24 +1,27 @@
-"""Rating tables and cross-tables from a frame of games."""
+"""Rating tables and cross-tables from a games frame, and the results that they do not explain."""
 
 import math
 from collections.abc import Callable, Iterable, Set
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtr
+from scipy.special import bdtr, expit, ndtr
 
-from arena.stats.anchor import Anchor
-from arena.stats.fit import Fit, fit_games
-from arena.stats.model import DRAWN, LOGISTIC, NORMAL, C, Floats, Integers
+from arena.records.names import PlayerNames
+from arena.stats.fit import DRAWN, FIRST_WINS, LOGISTIC, NORMAL, C, Fit, Floats, Integers, fit_games
+from arena.stats.game_by_game import rate_in_order
+from arena.stats.interval import SIGNIFICANCE
 from arena.stats.sample import Mask, Sample, by_variant
-from arena.stats.sequential import rate_in_order
 from arena.stats.sprt import Z95
-from arena.stats.surprises import Surprise, find_surprises
+from mill_common import checks
 from mill_common.errors import UsageError
+from mill_common.words import composed, shorten
 
+_LARGEST = 1e6
+_LEAST_GAP = 0.1  # in score; with enough games, any model misses by a little
 METHODS = ("trueskill", "sequential", "elo")
 OVERALL = "overall"
 AT_LEAST, AT_MOST, TIED, ANCHOR = "at least", "at most", "tied", "anchor"
@@ -33,6 +36,74 @@ CONVINCING = 0.975  # the chance at which a 95% interval leaves out a tie
 _ELO_UNIT = 400 / math.log(10)
 _CONVINCING_RUN = 6  # games; equal bots produce a shorter run too often for a 95% bound
 _MOST_BOTS_TO_REFIT = 200  # past this, bounds and chances come from the covariance alone
+
+
+class Anchor(NamedTuple):
+    bot: str
+    rating: float | None = None  # None for the scale's usual middle
+
+    @staticmethod
+    def parse(text: str, names: PlayerNames) -> "Anchor":
+        """From `greedy=25` or `greedy`. The bot's own name may hold `=`, as `mcts:playouts=50`."""
+        if not isinstance(text, str):
+            raise UsageError(f"an anchor is text such as greedy=25, not {shorten(repr(text))}")
+        name, equals, number = (part.strip() for part in composed(text).rpartition("="))
+        if not equals or names.called(text):
+            return Anchor(names.find(text))
+        bot = names.find(name)
+        try:
+            rating = float(number)
+        except ValueError:
+            rating = math.nan
+        if not abs(rating) <= _LARGEST:
+            raise UsageError(
+                f"the anchor's rating is a number within ±{_LARGEST:,.0f}, as in {bot}=25, "
+                f'not "{shorten(number)}"'
+            )
+        return Anchor(bot, rating)
+
+
+class Surprise(NamedTuple):
+    """`bot` did better against `other` than their ratings predict."""
+
+    bot: int
+    other: int
+    wins: int
+    draws: int
+    losses: int
+    expected: float  # its score, had the decisive games gone as the fit predicts
+
+    @property
+    def score(self) -> float:
+        return (self.wins + self.draws / 2) / (self.wins + self.draws + self.losses)
+
+
+def find_surprises(fit: Fit, games: Sample) -> list[Surprise]:
+    """The widest misses first. `games` are those of the fit.
+
+    Each pairing's decisive games get a binomial test, corrected for the number of pairings. Draws
+    are left out of the test because some pairings draw more than others, whatever their ratings.
+    """
+    model, record = fit.model, games.record()
+    first, second, h, margin = (fit.theta[at] for at in model.places(model.cells))
+    lead = first - second + h
+    share = expit(model.curve.log_cdf(lead - margin) - model.curve.log_cdf(-lead - margin))
+    decisive = model.cells.games * (model.cells.outcome != DRAWN)
+    predicted = np.zeros((model.bots, model.bots))
+    np.add.at(predicted, (model.cells.first, model.cells.second), decisive * share)
+    np.add.at(predicted, (model.cells.second, model.cells.first), decisive * (1 - share))
+    wins, played = record[:, :, FIRST_WINS], record.sum(axis=2)
+    tests = np.count_nonzero(wins + wins.T)  # two for each pairing, one in each direction
+    bot, other = np.nonzero((played > 0) & (wins - predicted >= _LEAST_GAP * played))
+    won, lost = wins[bot, other], wins[other, bot]
+    p = bdtr(lost, won + lost, np.clip(predicted[other, bot] / (won + lost), 0, 1))
+    expected = (predicted + record[:, :, DRAWN] / 2) / np.maximum(played, 1)
+    found = [
+        Surprise._make((one, two, *record[one, two].tolist(), float(expected[one, two])))
+        for one, two, chance in zip(bot.tolist(), other.tolist(), p, strict=True)
+        if chance * tests < SIGNIFICANCE
+    ]
+    return sorted(found, key=lambda item: item.expected - item.score)
 
 
 @dataclass(frozen=True)
@@ -119,7 +190,7 @@ def rating_tables(
 
     Without `chances`, which take most of the time, `better_than_next` is NaN.
     """
-    check_method(method)
+    checks.choice("--method", method, METHODS)
     samples: Iterable[Sample] = filter(None, [Sample.of(frame)]) if overall else by_variant(frame)
     tables: list[RatingTable] = []
     for sample in samples:
@@ -156,11 +227,6 @@ def place_of(anchor: Anchor | None, sample: Sample) -> int | None:
     return sample.bots.index(anchor.bot) if anchor and anchor.bot in sample.bots else None
 
 
-def check_method(method: str) -> None:
-    if not isinstance(method, str) or method not in METHODS:
-        raise UsageError(f'no rating method named "{method}"; use one of {", ".join(METHODS)}')
-
-
 def stack(frames: Iterable[pd.DataFrame], columns: Iterable[str]) -> pd.DataFrame:
     """The frames one under the other. With no rows, the columns are still there."""
     filled = [frame for frame in frames if len(frame)]
@@ -181,8 +247,8 @@ def _describe_bots(sample: Sample, counted: Sample) -> pd.DataFrame:
     rows["bot"], rows["version"] = sample.bots, sample.versions
     rows["counted"] = counted.record().sum(axis=(1, 2))
     rows["distinct"] = sample.distinct_by_bot()
-    lost = sample.where(sample.forfeit & (sample.white != sample.black))
-    losers = np.where(lost.outcome == 0, lost.black, lost.white)
+    lost = sample.where(sample.forfeit & (sample.first != sample.second))
+    losers = np.where(lost.outcome == 0, lost.second, lost.first)
     rows["forfeits"] = np.bincount(losers, minlength=len(rows))
     rows["group"] = _groups(record.sum(axis=2) > 0)
     decisive = rows.groupby("group")["wins"].transform("sum") > 0

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from arena.records.game import FORFEITS
+from mill_engine.endings import FORFEITS
 
 Codes = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
@@ -21,18 +21,15 @@ MIX = np.uint64(0x9E3779B97F4A7C15)  # odd, so multiplying a hash by it loses no
 
 @dataclass(frozen=True)
 class Sample:
-    """Each array has an entry per game. Bots and variants are indices into the tuples.
-
-    `white` is whoever moved first, which from a set position may be the player of Black.
-    """
+    """Each array has an entry per game. Bots and variants are indices into the tuples."""
 
     variants: tuple[str, ...]
     bots: tuple[str, ...]
     versions: tuple[str, ...]
     row: Codes  # the game's position in the frame
     variant: Codes
-    white: Codes
-    black: Codes
+    first: Codes  # the bot that moved first, which from a set position may have had Black
+    second: Codes
     outcome: Codes  # 0 for a win of the first player, 1 for a draw, 2 for a loss
     opening: Codes
     cluster: Codes  # shared by games that are not independent, as one opening was dealt to them
@@ -66,8 +63,8 @@ class Sample:
             tuple(versions),
             row=rows.astype(np.int32),
             variant=variant,
-            white=np.where(swap, black, white),
-            black=np.where(swap, white, black),
+            first=np.where(swap, black, white),
+            second=np.where(swap, white, black),
             outcome=np.where(swap, 2 * score[rows], 2 - 2 * score[rows]).astype(np.int8),
             opening=opening,
             cluster=np.where(own, opening.max(initial=0) + 1 + pair, opening),
@@ -96,13 +93,13 @@ class Sample:
 
     def pairing(self) -> NDArray[np.int64]:
         """A key that games share when the two bots are the same, whoever starts."""
-        lower = np.minimum(self.white, self.black).astype(np.int64)
-        return np.asarray(lower * len(self.bots) + np.maximum(self.white, self.black))
+        lower = np.minimum(self.first, self.second).astype(np.int64)
+        return np.asarray(lower * len(self.bots) + np.maximum(self.first, self.second))
 
     def setting(self) -> NDArray[np.int64]:
         """A key that games share when variant, opening, bots and colours are the same."""
         key = (self.opening.astype(np.int64) + 1) * len(self.variants) + self.variant
-        return (key * len(self.bots) + self.white) * len(self.bots) + self.black
+        return (key * len(self.bots) + self.first) * len(self.bots) + self.second
 
     def fingerprint(self) -> NDArray[np.uint64]:
         """A hash of the moves and the result."""
@@ -114,8 +111,8 @@ class Sample:
 
     def distinct_by_bot(self) -> list[int]:
         """The number of different games among each bot's games against others."""
-        met = self.where(self.white != self.black)
-        bot = np.concatenate([met.white, met.black]).astype(np.min_scalar_type(len(self.bots)))
+        met = self.where(self.first != self.second)
+        bot = np.concatenate([met.first, met.second]).astype(np.min_scalar_type(len(self.bots)))
         games = np.tile(met._identity(), 2)[np.argsort(bot, kind="stable")]
         ends = np.cumsum(np.bincount(bot, minlength=len(self.bots)))
         return [_different(part) for part in np.split(games, ends[:-1])]
@@ -125,17 +122,20 @@ class Sample:
         apart = np.where(self.played, self.variant, len(self.variants) + self.row)
         return self.fingerprint() + MIX * apart.astype(np.uint64)
 
+    def exempt(self) -> Mask:
+        """The games that are never taken for copies: forfeits, and results without moves."""
+        return self.forfeit | ~self.played
+
     def counted(self) -> "Sample":
         """The games that a rating counts."""
-        exempt = self.forfeit | ~self.played
-        return self.where(without_copies(self.setting(), self.fingerprint(), exempt))
+        return self.where(without_copies(self.setting(), self.fingerprint(), self.exempt()))
 
     def record(self) -> NDArray[np.int64]:
         """Wins, draws and losses of each bot (rows) against each other (columns)."""
         bots = len(self.bots)
-        cells = (self.white.astype(np.int64) * bots + self.black) * 3 + self.outcome
-        as_white = np.bincount(cells, minlength=bots * bots * 3).reshape(bots, bots, 3)
-        both = as_white + as_white.transpose(1, 0, 2)[:, :, ::-1]
+        cells = (self.first.astype(np.int64) * bots + self.second) * 3 + self.outcome
+        as_first = np.bincount(cells, minlength=bots * bots * 3).reshape(bots, bots, 3)
+        both = as_first + as_first.transpose(1, 0, 2)[:, :, ::-1]
         both[np.arange(bots), np.arange(bots)] = 0
         return both
 
@@ -148,21 +148,48 @@ def by_variant(frame: pd.DataFrame) -> Iterator[Sample]:
             yield sample
 
 
-def without_copies(setting: Codes, fingerprint: NDArray[np.uint64], exempt: Mask) -> Mask:
-    """What counts: of a setting whose entries are all identical, only the first.
+def find_pairs(sample: Sample) -> tuple[Codes, Codes]:
+    """The positions of each whole pair's games; in the first, the lower-numbered bot starts."""
+    order = np.flatnonzero((sample.pair != UNPAIRED) & (sample.first != sample.second))
+    order = order[np.argsort(sample.pair[order], kind="stable")]
+    starts = np.flatnonzero(np.diff(sample.pair[order], prepend=UNPAIRED))
+    starts = starts[np.diff(starts, append=len(order)) == 2]
+    one, other = order[starts], order[starts + 1]
+    whole = (sample.first[one] == sample.second[other]) & (
+        sample.second[one] == sample.first[other]
+    )
+    whole &= sample.opening[one] == sample.opening[other]
+    one, other = one[whole], other[whole]
+    swap = sample.first[one] > sample.second[one]
+    return np.where(swap, other, one), np.where(swap, one, other)
 
-    Exempt entries always count, and have no say in whether the others are identical.
+
+def pair_fingerprints(one: NDArray[np.uint64], other: NDArray[np.uint64]) -> NDArray[np.uint64]:
+    return one * MIX + other
+
+
+def counted_from(setting: Codes, fingerprint: NDArray[np.uint64], exempt: Mask) -> Codes:
+    """The rule on repeated games: while a setting's entries are all identical, they count once.
+
+    As soon as another one turns up, the copies were chance repeats, and all count. Exempt entries
+    always count, and have no say about the others. For each entry, this gives the index of the one
+    with whose arrival it counts, which is the number of entries if it never does.
     """
-    subject = np.flatnonzero(~exempt)
+    since = np.arange(len(exempt), dtype=np.int32)
+    subject = since[~exempt]
     group, settings = pd.factorize(setting[subject])
-    first = np.empty(len(settings), np.int64)
+    first, other = np.full((2, len(settings)), len(exempt), np.int32)
     first[group[::-1]] = subject[::-1]
-    varied = np.zeros(len(settings), bool)
-    varied[group[fingerprint[subject] != fingerprint[first][group]]] = True
-    keep = exempt.copy()
-    keep[subject] = varied[group]
-    keep[first] = True
-    return keep
+    differs = fingerprint[subject] != fingerprint[first][group]
+    other[group[differs][::-1]] = subject[differs][::-1]
+    since[subject] = np.maximum(subject, other[group])
+    since[first] = first
+    return since
+
+
+def without_copies(setting: Codes, fingerprint: NDArray[np.uint64], exempt: Mask) -> Mask:
+    """What counts in the end."""
+    return counted_from(setting, fingerprint, exempt) < len(exempt)
 
 
 def codes(column: "pd.Series[Any]") -> Codes:

@@ -1,10 +1,51 @@
-"""How games ended, how long they took, who forfeited, and who thought for how long."""
+"""Plain counts: each bot's results, how games ended, who forfeited, and who thought how long."""
+
+from collections import Counter, defaultdict
+from typing import NamedTuple, cast
 
 import numpy as np
 import pandas as pd
 
-from arena.records.game import FORFEITS, UNKNOWN, Opening
+from arena.records.game import RESULTS, UNFINISHED, UNKNOWN, Opening
+from arena.records.log.index import ResultCounts
 from arena.stats.sample import Mask, flag
+from mill_engine.endings import FORFEITS
+
+
+class Record(NamedTuple):
+    """A bot's results."""
+
+    wins: int = 0
+    draws: int = 0
+    losses: int = 0
+
+    @property
+    def games(self) -> int:
+        return self.wins + self.draws + self.losses
+
+    @property
+    def score(self) -> float:
+        return (self.wins + self.draws / 2) / self.games if self.games else np.nan
+
+    @property
+    def points(self) -> str:
+        whole, half = divmod(2 * self.wins + self.draws, 2)
+        return (f"{whole:,}" if whole or not half else "") + "½" * half
+
+
+def results_in(frame: pd.DataFrame) -> ResultCounts:
+    sizes = frame.groupby(["variant", "white", "black", "result"], observed=True).size()
+    return Counter(cast("dict[tuple[str, str, str, str], int]", sizes.to_dict()))
+
+
+def records_of(results: ResultCounts, variant: str = "") -> dict[str, Record]:
+    """In one variant, or in all. As in the ratings, a bot's games against itself do not count."""
+    counts: defaultdict[str, list[int]] = defaultdict(lambda: [0, 0, 0])
+    for (played, white, black, result), games in results.items():
+        if variant in ("", played) and white != black and result != UNFINISHED:
+            counts[white][RESULTS.index(result)] += games
+            counts[black][2 - RESULTS.index(result)] += games
+    return {bot: Record(*record) for bot, record in counts.items()}
 
 
 def with_moves(frame: pd.DataFrame) -> Mask:

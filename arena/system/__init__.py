@@ -1,19 +1,19 @@
 """All that differs between operating systems. Nothing outside this package asks which one runs.
 
-`posix/` serves Linux and macOS, whose own parts are `linux/` and `macos.py`; `windows/` has files
+`posix/` serves Linux and macOS, whose own parts are `linux.py` and `macos.py`; `windows/` has files
 of the same names. Every bot's start imports this package, so it imports little.
 """
 
 import sys
 
-from arena.system.family import PIPE_BYTES, Ending, Launch, Times
+from arena.system.process_tree import PIPE_BYTES, Launch, ProcessEnd, Times
 
 if sys.platform == "win32":
-    from arena.system.windows import commands, files, guardian, machine, pipes, processes, terminal
+    from arena.system.windows import files, guardian, machine, processes, terminal
 else:
-    from arena.system.posix import commands, files, guardian, machine, pipes, processes, terminal
+    from arena.system.posix import files, guardian, machine, processes, terminal
 
-__all__ = ["PIPE_BYTES", "Ending", "Launch", "Times"]
+__all__ = ["PIPE_BYTES", "Launch", "ProcessEnd", "Times"]
 
 # Files
 open_file = files.open_file
@@ -25,10 +25,10 @@ name_fault = files.name_fault
 open_files_limit = files.open_files_limit
 
 # Commands, as people type them
-split_command = commands.split_command
-join_command = commands.join_command
-is_executable = commands.is_executable
-find_program = commands.find_program
+split_command = files.split_command
+join_command = files.join_command
+is_executable = files.is_executable
+find_program = files.find_program
 
 # The machine
 MAX_WORKERS = machine.MAX_WORKERS
@@ -49,17 +49,17 @@ is_asleep = machine.is_asleep
 
 # A bot's processes, from outside and from inside
 CHILD_ENVIRONMENT = guardian.CHILD_ENVIRONMENT
-Family = processes.Family
-read_pipe = pipes.read
-write_pipe = pipes.write
-widen = pipes.widen
+ProcessTree = processes.ProcessTree
+read_pipe = processes.read
+write_pipe = processes.write
+widen = processes.widen
 become_bot = guardian.become_bot
 prepare_host = guardian.prepare_host
 after_fork = guardian.after_fork
 
 # A worker's process, from outside and from inside
 starting_worker = guardian.starting_worker
-Ward = guardian.Ward
+WorkerGuard = guardian.WorkerGuard
 become_worker = guardian.become_worker
 
 # The terminal

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from time import sleep
 
-from arena.system.family import Times
+from arena.system.process_tree import Times
 
 _SAMPLE = 0.05  # seconds; a few of the steps in which a system reports computing time
 

@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from arena import system
-from arena.players.debug.case import player_of
-from arena.players.entry.names import file_name
+from arena.players.names import file_name
 from arena.players.process.captured_output import GAME_HEADING, by_turn
 from arena.records.game import Game
 from arena.records.manifest import SHORT_HASH, Manifest
+from arena.records.tournament import Tournament
 from arena.tournament.games_job import Printed
 from mill_common.words import escape_controls
 
@@ -58,11 +58,11 @@ class BotLogs:
                 self._sizes[label] += stream.write(data)
 
 
-def printed_in(folder: Path, manifest: Manifest, game: Game) -> dict[int, str]:
+def printed_in(tournament: Tournament, game: Game) -> dict[int, str]:
     """What the two bots printed in a game, by turn. Turn 0 is the getting ready."""
     found: dict[int, list[str]] = {}
-    paths = log_paths(folder, manifest)
-    for label in (player_of(manifest, name).label for name in (game.white, game.black)):
+    paths = log_paths(tournament.folder, tournament.manifest)
+    for label in (tournament.find_player(name).label for name in (game.white, game.black)):
         text, is_full = _entry(paths[label], game.id)
         if text is None and is_full:
             text = (

@@ -6,14 +6,14 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-from arena.records.log.ids import IdSet
+from arena.records.log.reader import IdSet
 from arena.records.log.writer import logged_ids
-from arena.records.manifest import Manifest, Settings, read_manifest
-from arena.records.workspace import find_tournament
-from arena.tournament.plan.new import Plan
-from arena.tournament.plan.request import Change, Execution, TournamentOptions, Warn
-from arena.tournament.readiness import Readiness
-from arena.tournament.session import dealer_of, plan_new, plan_rest
+from arena.records.manifest import Manifest
+from arena.records.tournament import find_tournament
+from arena.tournament.plan import Plan
+from arena.tournament.preflight import Preflight
+from arena.tournament.request import Change, Execution, TournamentOptions, Warn
+from arena.tournament.session import matchmaker_for, plan_new, plan_rest
 from mill_common.words import describe_duration, plural
 from mill_engine.limits import MAX_QUIET
 from mill_engine.position import Position
@@ -24,7 +24,7 @@ _SAMPLE_GAMES = 100
 
 
 @dataclass(frozen=True)
-class Estimate:
+class RunForecast:
     """Times are for bots that use all of theirs, on `workers` cores."""
 
     bots: int
@@ -69,18 +69,17 @@ class Estimate:
         ]
 
 
-def estimate_new(request: TournamentOptions, execution: Execution, warn: Warn) -> Estimate:
-    folder, plan = plan_new(request, execution, warn, Readiness(execution, warn, dry=True))
-    return _estimate(folder, plan, IdSet(), execution)
+def forecast_new(request: TournamentOptions, execution: Execution, warn: Warn) -> RunForecast:
+    plan = plan_new(request, execution, Preflight(execution, warn, dry=True))
+    return _forecast(plan, IdSet(), execution)
 
 
-def estimate_rest(
+def forecast_rest(
     source: str | Path | None, change: Change, execution: Execution, warn: Warn
-) -> Estimate:
-    folder = find_tournament(source, execution.workspace)
-    old = read_manifest(folder)
-    plan = plan_rest(folder, old, change, execution, Readiness(execution, warn, dry=True))
-    return _estimate(folder, plan, logged_ids(folder, old), execution)
+) -> RunForecast:
+    old = find_tournament(source, execution.workspace)
+    plan = plan_rest(old, change, execution, Preflight(execution, warn, dry=True))
+    return _forecast(plan, logged_ids(old.folder, old.manifest), execution)
 
 
 def longest_game(variant: Variant) -> int:
@@ -91,14 +90,14 @@ def longest_game(variant: Variant) -> int:
     return placements + stretch * (1 + removals + placements * variant.slide_while_placing)
 
 
-def _estimate(folder: Path, plan: Plan, logged: IdSet, execution: Execution) -> Estimate:
+def _forecast(plan: Plan, logged: IdSet, execution: Execution) -> RunForecast:
     manifest, budget = plan.manifest, execution.time_limit
     settings, bots = manifest.settings, len(manifest.active)
-    sure, extra = dealer_of(folder, manifest, logged).games_left()
+    sure, extra = matchmaker_for(plan, logged).games_left()
     per_round = bool(budget) and manifest.is_open_ended
     in_round = bots // 2 * 2 * len(manifest.variants)
     games = in_round if per_round else sure + extra
-    if settings.sprt and logged and _is_decided(folder):
+    if settings.sprt and logged and _is_decided(plan.folder):
         games = 0
     workers = execution.worker_count
     if settings.adaptive:  # a round waits for the last game of the one before
@@ -108,15 +107,15 @@ def _estimate(folder: Path, plan: Plan, logged: IdSet, execution: Execution) -> 
         in_a_row = math.ceil(games / workers)
     usual = [_usual_turns(manifest, variant) for variant in manifest.variants]
     longest = map(longest_game, manifest.variants)
-    return Estimate(
+    return RunForecast(
         bots=bots,
         games=games,
         per_round=per_round,
         at_most=bool(games and (settings.sprt or extra)) and not per_round,
         workers=workers,
         turns=round(fmean(usual)),
-        seconds=in_a_row * fmean(_thinking(settings, turns) for turns in usual),
-        seconds_at_worst=in_a_row * fmean(_thinking(settings, turns) for turns in longest),
+        seconds=in_a_row * fmean(_thinking(manifest, turns) for turns in usual),
+        seconds_at_worst=in_a_row * fmean(_thinking(manifest, turns) for turns in longest),
         budget=budget.seconds if budget else None,
         notes=tuple(plan.notes),
     )
@@ -124,10 +123,9 @@ def _estimate(folder: Path, plan: Plan, logged: IdSet, execution: Execution) -> 
 
 def _is_decided(folder: Path) -> bool:
     from arena.records.loading.sources import load_games
-    from arena.stats.present.match import MatchResult
+    from arena.stats.tournaments import is_decided
 
-    result = MatchResult.of(load_games([folder.resolve()], indexed=False))
-    return result is not None and result.total.verdict != "undecided"
+    return is_decided(load_games([folder.resolve()], indexed=False))
 
 
 def _usual_turns(manifest: Manifest, variant: Variant) -> float:
@@ -135,9 +133,7 @@ def _usual_turns(manifest: Manifest, variant: Variant) -> float:
     return fmean(len(duel.play(seed, ())[0]) for seed in range(_SAMPLE_GAMES))
 
 
-def _thinking(settings: Settings, turns: float) -> float:
-    """The seconds that both sides may use in a game of that length."""
-    by_turn = turns * (settings.move_time or math.inf)
-    if settings.clock_base is None:
-        return by_turn
-    return min(by_turn, 2 * settings.clock_base + turns * settings.clock_increment)
+def _thinking(manifest: Manifest, turns: float) -> float:
+    """The seconds that two of the players may use in a game of that length, on average."""
+    times = map(manifest.settings.time_for, manifest.active)
+    return 2 * fmean(control.most_seconds(turns / 2) for control in times)

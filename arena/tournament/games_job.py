@@ -9,12 +9,15 @@ from typing import NamedTuple
 
 from arena import system
 from arena.players.seats.roster import Roster
-from arena.records.game import BLACK_WINS, Game
-from arena.records.manifest import Manifest
+from arena.records.game import Game, loser_of, name_of
+from arena.records.manifest import MAX_GAMES, Manifest
 from arena.records.pgn_writer import format_game
-from arena.tournament.plan.order import PlayOrder
-from arena.tournament.plan.tickets import Tickets
+from arena.records.schedule import Fixture, Meeting, meeting_fixture
 from arena.tournament.referee import Referee
+from arena.tournament.round_robin import PlayOrder
+from mill_engine.color import Color
+
+_IDS = MAX_GAMES + 1
 
 
 class Printed(NamedTuple):
@@ -45,7 +48,7 @@ class GamesJob:
     @contextmanager
     def open(self, scratch: Path) -> Iterator[Callable[[range, float], tuple[int, PlayedGames]]]:
         manifest = self.manifest
-        numbering = numbering_of(manifest)
+        numbers = work_numbers(manifest)
         has_processes = any(player.kind != "builtin" for player in manifest.players)
         with (
             system.own_core() if has_processes else nullcontext(),
@@ -58,7 +61,7 @@ class GamesJob:
                 texts = []
                 end = time.perf_counter() + seconds
                 count = 0
-                for fixture in numbering.fixtures(chunk):
+                for fixture in numbers.fixtures(chunk):
                     game = referee.play(fixture)
                     count += 1
                     if manifest.settings.adaptive:
@@ -68,9 +71,10 @@ class GamesJob:
                     else:
                         texts.append(format_game(game))
                     if has_processes:
-                        for side, player in enumerate((fixture.white, fixture.black)):
-                            text = roster.seat(player).take_output()
-                            _note(batch, game, side, text)
+                        for color, player in zip(
+                            Color, (fixture.white, fixture.black), strict=True
+                        ):
+                            _note(batch, game, color, roster.seat(player).take_output())
                     if time.perf_counter() > end:
                         break
                 batch.pgn = "".join(texts).encode()
@@ -79,13 +83,36 @@ class GamesJob:
             yield work
 
 
-def numbering_of(manifest: Manifest) -> PlayOrder | Tickets:
+class MeetingNumbers:
+    """Numbers that tell a worker all about a game of an adaptive round.
+
+    Workers get the manifest once, and outlive the rounds so that their bots stay loaded. A number
+    therefore holds the game's meeting as well as its id, as its digits.
+    """
+
+    def __init__(self, manifest: Manifest) -> None:
+        self._manifest = manifest
+        self._players = len(manifest.players)
+
+    def of(self, meeting: Meeting, ids: range) -> range:
+        """The numbers for these games, which all belong to the meeting."""
+        prefix = (meeting.earlier * self._players + meeting.one) * self._players + meeting.other
+        return range(prefix * _IDS + ids.start, prefix * _IDS + ids.stop)
+
+    def fixtures(self, numbers: range) -> Iterator[Fixture]:
+        for number in numbers:
+            rest, game_id = divmod(number, _IDS)
+            rest, other = divmod(rest, self._players)
+            earlier, one = divmod(rest, self._players)
+            yield meeting_fixture(self._manifest, Meeting(one, other, earlier), game_id)
+
+
+def work_numbers(manifest: Manifest) -> PlayOrder | MeetingNumbers:
     """What a job's numbers stand for. With two bots and fixed pairings, they are the games' ids."""
-    return Tickets(manifest) if manifest.settings.adaptive else PlayOrder(manifest)
+    return MeetingNumbers(manifest) if manifest.settings.adaptive else PlayOrder(manifest)
 
 
-def _note(batch: PlayedGames, game: Game, side: int, text: str) -> None:
-    label = game.black if side else game.white
-    forfeit = game.comment if (game.result == BLACK_WINS) == (side == 0) else ""
+def _note(batch: PlayedGames, game: Game, color: Color, text: str) -> None:
+    forfeit = game.comment if loser_of(game) is color else ""
     if text or forfeit:
-        batch.printed.append(Printed(label, game.id, text, forfeit))
+        batch.printed.append(Printed(name_of(game, color), game.id, text, forfeit))

@@ -1,4 +1,4 @@
-"""Starts each bot once, before anything depends on it."""
+"""Starts each bot once before anything depends on it, and says what a run should know first."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -6,18 +6,18 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from arena.players.entry.entrants import Entrant, bundles
-from arena.players.seat import Doubtful, Forfeit, GameStart
+from arena import system
+from arena.players.entrants import Entrant, bundles
+from arena.players.seat import Forfeit, GameStart, RetryableForfeit, with_last_lines
 from arena.players.seats.roster import Roster, check_can_play
-from arena.records.manifest import Player, Settings
-from arena.tournament.plan.request import Execution
+from arena.records.manifest import Manifest, Player, Settings
 from arena.tournament.referee import TRIES
+from arena.tournament.request import Execution, Warn
 from arena.workers.pool import run_job
-from mill_common.errors import ArenaError
+from mill_common.errors import ArenaError, UsageError
+from mill_engine.compiled import describe_engine, is_compiled
 from mill_engine.position import Position
 from mill_engine.variant import Variant
-
-_SHOWN_LINES = 12
 
 
 class Failure(NamedTuple):
@@ -25,8 +25,7 @@ class Failure(NamedTuple):
     output: str
 
     def describe(self, name: str) -> str:
-        lines = self.output.rstrip().splitlines()[-_SHOWN_LINES:]
-        return "\n    ".join([f"{name} cannot start: {self.reason}", *lines])
+        return with_last_lines(f"{name} cannot start: {self.reason}", self.output)
 
 
 @dataclass(frozen=True)
@@ -51,7 +50,8 @@ class _StartJob:
                     except Forfeit as forfeit:
                         failure = Failure(str(forfeit), seat.take_output())
                         if not (
-                            roster.make_room(attempt == TRIES) or isinstance(forfeit, Doubtful)
+                            roster.make_room(attempt == TRIES)
+                            or isinstance(forfeit, RetryableForfeit)
                         ):
                             break
                 return 1, failure
@@ -102,3 +102,49 @@ def check_all_start(
     if failures:
         lines = [failure.describe(entrants[at].player.label) for at, failure in failures.items()]
         raise ArenaError("\n".join([*lines, f"No game was played.{advice}"]))
+
+
+class Preflight:
+    """Starts each bot once at most, and none if `dry`."""
+
+    def __init__(self, execution: Execution, warn: Warn, dry: bool = False) -> None:
+        self.warn = warn
+        self._execution = execution
+        self._dry = dry
+        self._tried: set[tuple[str, str]] = set()
+
+    def unfit(
+        self, entrants: Sequence[Entrant], settings: Settings, variants: Sequence[Variant]
+    ) -> dict[int, str]:
+        """Why bots cannot play, by their index. A built-in bot's fault is the user's own."""
+        self._tried.update((one.player.name, one.player.version) for one in entrants)
+        reasons = {}
+        if entrants and not self._dry:
+            failures = find_failures(entrants, settings, variants, self._execution)
+            reasons = {at: failure.reason for at, failure in failures.items()}
+        for at, entrant in enumerate(entrants):
+            try:
+                check_can_play(entrant.player, variants)
+            except UsageError as error:
+                if entrant.player.kind == "builtin":
+                    raise
+                reasons[at] = str(error)
+        return reasons
+
+    def check(self, manifest: Manifest, entrants: Sequence[Entrant], advice: str = "") -> None:
+        """Refuses the plan if a bot cannot start, unless `unfit` has tried it."""
+        if not is_compiled():
+            self.warn(describe_engine())
+        for text in self._execution.warnings():
+            self.warn(text)
+        for text in (text for entrant in entrants for text in entrant.warnings):
+            self.warn(text)
+        has_processes = any(one.player.kind != "builtin" for one in entrants)
+        if system.WEAKER_GUARDS and has_processes and not manifest.settings.in_process:
+            self.warn(system.WEAKER_GUARDS)
+        rest = [one for one in entrants if (one.player.name, one.player.version) not in self._tried]
+        if self._dry:
+            for entrant in rest:
+                check_can_play(entrant.player, manifest.variants)
+        elif rest:
+            check_all_start(rest, manifest.settings, manifest.variants, self._execution, advice)

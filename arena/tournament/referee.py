@@ -3,14 +3,14 @@
 import time
 from functools import lru_cache
 
-from arena.players.seat import Doubtful, Forfeit, GameStart, Seat
+from arena.players.driver import Driver, GameLoop
+from arena.players.seat import Forfeit, RetryableForfeit, Seat
 from arena.players.seats.builtin import INSTANT, BuiltinSeat
 from arena.players.seats.roster import Roster
-from arena.records.game import Game, Opening, time_control
+from arena.records.game import Game, Opening
 from arena.records.manifest import Manifest
-from arena.tournament.game_loop import Turns
-from arena.tournament.plan.openings import opening_of
-from arena.tournament.plan.schedule import Fixture
+from arena.records.schedule import Fixture
+from arena.tournament.openings import opening_of
 from mill_engine.color import OUTCOMES, Color, Outcome
 from mill_engine.position import Position
 from mill_engine.search.policy import Duel, Policy
@@ -26,9 +26,7 @@ class Referee:
         self._roster = roster
         self._starts = {variant.name: Position.start(variant) for variant in manifest.variants}
         self._duel = lru_cache(maxsize=16)(Duel)
-        self._control = time_control(
-            settings.move_time, settings.clock_base, settings.clock_increment
-        )
+        self._time_tags = {one.label: settings.time_for(one).tag for one in manifest.players}
 
     def play(self, fixture: Fixture) -> Game:
         seats = self._roster.seat(fixture.white), self._roster.seat(fixture.black)
@@ -44,7 +42,7 @@ class Referee:
                 return game
             last_try = attempt == TRIES
             was_full = self._roster.make_room(last_try)
-            if last_try or not (was_full or isinstance(forfeit, Doubtful)):
+            if last_try or not (was_full or isinstance(forfeit, RetryableForfeit)):
                 return game
             attempt += 1
             for seat in seats:
@@ -71,19 +69,20 @@ class Referee:
         start = self._starts[fixture.variant.name]
         if opening.start:
             start = opening.first_position(fixture.variant)
-        turns = Turns(start, opening.moves, self._settings)
+        white = Driver(seats[0], self._settings.time_for(fixture.white))
+        black = Driver(seats[1], self._settings.time_for(fixture.black))
+        loop = GameLoop(white, black, self._settings.record_turns)
         comment, failure = "", None
         try:
-            increment = self._settings.clock_increment
-            outcome = turns.play_from(GameStart(start, fixture.seed, 0, increment), *seats)
+            outcome = loop.play(start, opening.moves, fixture.seed)
         except Forfeit as forfeit:
-            turns.charge(forfeit.spent)
-            outcome = Outcome(Color.WHITE if turns.side else Color.BLACK, forfeit.termination)
-            comment = f"{_SIDES[turns.side]} forfeits at turn {len(turns.moves) + 1}: {forfeit}"
+            outcome = Outcome(Color.WHITE if loop.side else Color.BLACK, forfeit.termination)
+            comment = f"{_SIDES[loop.side]} forfeits at turn {len(loop.moves) + 1}: {forfeit}"
             failure = forfeit.with_traceback(None)
-        game = self._record(fixture, opening, turns.moves, outcome, turns.times)
-        game.comment = comment
-        game.turn_comments = turns.comments()
+        times = [white.spent, black.spent]
+        times[loop.side] += failure.spent if failure else 0
+        game = self._record(fixture, opening, loop.moves, outcome, times)
+        game.comment, game.turn_comments = comment, loop.comments()
         return game, failure
 
     def _record(
@@ -105,13 +104,13 @@ class Referee:
             start=opening.start,
             event=self._manifest.name,
             date=_date(int(time.time()) // 60),
-            round=fixture.round,
+            round=fixture.number,
             pair=(fixture.id + 1) // 2,
             seed=fixture.seed,
             opening_turns=len(opening.moves),
             white_time=times[0],
             black_time=times[1],
-            time_control=self._control,
+            time_control=self._time_tags[fixture.white.label],
         )
 
 

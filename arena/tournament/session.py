@@ -3,35 +3,44 @@
 import math
 import os
 import shutil
-from collections.abc import Callable, Generator, Iterator
-from contextlib import closing, contextmanager
+from array import array
+from collections import Counter
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import AbstractContextManager, closing, contextmanager
 from dataclasses import replace
 from datetime import UTC, datetime
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from arena.players.entry.entrants import bundles, snapshot_folder
-from arena.records.log.ids import IdSet
+from arena.players.entrants import bundles, snapshot_folder
+from arena.records.game import Game, points_of
+from arena.records.log.reader import IdSet
 from arena.records.log.writer import Log, open_log, refuse_if_running
 from arena.records.manifest import LOG_FILE, Manifest, Night, read_manifest, write_manifest
-from arena.records.workspace import RESULTS_FOLDER, find_tournament
+from arena.records.pgn_writer import format_game
+from arena.records.tournament import RESULTS_FOLDER, Tournament, find_tournament
+from arena.tournament.amend import amend
 from arena.tournament.bot_logs import BotLogs
-from arena.tournament.games_job import GamesJob, PlayedGames, numbering_of
-from arena.tournament.plan.amend import amend
-from arena.tournament.plan.new import Plan, plan_tournament
-from arena.tournament.plan.request import Change, Execution, TournamentOptions, Warn
-from arena.tournament.readiness import Readiness
+from arena.tournament.games_job import GamesJob, PlayedGames, work_numbers
+from arena.tournament.plan import Plan, plan_tournament
+from arena.tournament.preflight import Preflight
+from arena.tournament.request import Change, Execution, TournamentOptions, Warn
 from arena.tournament.round_robin import RoundRobin
 from arena.workers.jobs import MAX_LOSSES, WorkLost
 from arena.workers.pool import run_job
 from mill_common.errors import ArenaError, UsageError
 from mill_common.files import rename, temporary_for
+from mill_engine.color import Color
+from mill_engine.endings import FORFEITS
 
 if TYPE_CHECKING:
+    from arena.stats.match import MatchTally
     from arena.tournament.league import League
 
-Progress = Callable[[int, str], None]  # the games done, and a word on how things stand
+OnProgress = Callable[[int, str], None]  # the games done, and a word on how things stand
 _HOW_TO_DROP = " `arena resume --drop BOT` retires a bot that is in the tournament."
+_AT_ONCE = 10_000  # logged games that a resumed match reads before it counts them
 
 
 class Session:
@@ -41,17 +50,17 @@ class Session:
     newcomers; and if the league is `endless`, it plays on until the budget is spent.
     """
 
-    def __init__(self, folder: Path, plan: Plan, log: Log, execution: Execution) -> None:
-        self.folder = folder
+    def __init__(self, plan: Plan, log: Log, execution: Execution) -> None:
+        self.folder = plan.folder
         self.manifest = plan.manifest
         self.notes = plan.notes
         self.log = log
         self.budget = execution.time_limit
         self.endless = bool(self.budget) and plan.manifest.is_open_ended
-        self.dealer = dealer_of(folder, plan.manifest, log.done)
-        self.schedule = self.dealer.schedule
-        self.done = self.dealer.done
-        left, self.extra = self.dealer.games_left()
+        self.matchmaker = matchmaker_for(plan, log.done)
+        self.schedule = self.matchmaker.schedule
+        self.done = self.matchmaker.done
+        left, self.extra = self.matchmaker.games_left()
         self.total = self.done + left
         self.out_of_time = False
         self._entrants = plan.entrants
@@ -60,21 +69,26 @@ class Session:
     @property
     def logged(self) -> int:
         """All the games in the log, with those of retired bots."""
-        return len(self.log.done) + self.done - self.dealer.done
+        return len(self.log.done) + self.done - self.matchmaker.done
 
     @property
     def has_games_left(self) -> bool:
         if self.manifest.settings.adaptive:
-            return self.endless or any(self.dealer.games_left())
+            return self.endless or any(self.matchmaker.games_left())
         return self.done < self.total
 
-    def play(self, progress: Progress) -> None:
+    @property
+    def budget_was_too_short(self) -> bool:
+        """Whether the time ran out before any game was logged, as it would again."""
+        return self.out_of_time and self.has_games_left and self.done == self.matchmaker.done
+
+    def play(self, progress: OnProgress) -> None:
         with closing(self.batches(keep=False)) as batches:
             for count, batch in batches:
                 self.log.append(batch.pgn)
                 self.done += count
-                self.dealer.record(batch.results)
-                progress(self.done, self.dealer.status)
+                self.matchmaker.record(batch.results)
+                progress(self.done, self.matchmaker.status)
 
     def batches(self, keep: bool) -> Generator[tuple[int, PlayedGames], None, None]:
         """The missing games as they finish, and how many each batch has. The caller logs them."""
@@ -83,7 +97,7 @@ class Session:
         bot_logs = BotLogs(self.folder, self.manifest)
         run = run_job(
             job,
-            self.dealer.numbers(self.endless),
+            self.matchmaker.numbers(self.endless),
             execution.worker_count,
             execution.cluster,
             bundles(self._entrants, self.folder),
@@ -95,7 +109,7 @@ class Session:
                     bot_logs.write(batch.printed)
                     yield len(numbers), batch
         except WorkLost as lost:
-            [game] = numbering_of(self.manifest).fixtures(range(lost.number, lost.number + 1))
+            [game] = work_numbers(self.manifest).fixtures(range(lost.number, lost.number + 1))
             raise ArenaError(
                 f"{MAX_LOSSES} workers died on game {game.id}, {game.white.label} against "
                 f"{game.black.label}: {lost.cause}"
@@ -105,46 +119,48 @@ class Session:
         """The seconds that the budget still has for games."""
         if self.budget is None:
             return math.inf
-        left = self.budget.left_to_play(len(self.manifest.players), self.logged)
+        left = self.budget.left_to_play(
+            len(self.manifest.players), self.logged, self._execution.report
+        )
         self.out_of_time = left <= 0
         return left
 
 
-def dealer_of(folder: Path, manifest: Manifest, logged: IdSet) -> "RoundRobin | League":
-    if not manifest.settings.adaptive:
-        return RoundRobin(manifest, logged)
+def matchmaker_for(plan: Plan, logged: IdSet) -> "RoundRobin | League":
+    """What hands out the games that the log lacks."""
+    if not plan.manifest.settings.adaptive:
+        return RoundRobin(plan.manifest, logged)
     from arena.tournament.league import League  # which needs SciPy
 
-    return League(folder, manifest, logged)
+    return League(plan.folder, plan.manifest, logged)
 
 
-def plan_new(
-    request: TournamentOptions, execution: Execution, warn: Warn, readiness: Readiness
-) -> tuple[Path, Plan]:
+def plan_new(request: TournamentOptions, execution: Execution, preflight: Preflight) -> Plan:
     """A league goes on without the bots that cannot start; any other run is refused."""
-    has_budget = execution.budget is not None
+    has_budget, workspace = execution.budget is not None, execution.workspace
     is_league = request.settings().adaptive or (has_budget and not request.bots)
     if request.name:
-        _check_free(execution.workspace / RESULTS_FOLDER / request.name)
-    sieve = readiness.sieve if is_league else None
-    plan = plan_tournament(request, execution.workspace, warn, sieve, has_budget)
-    readiness.check(plan)
-    return execution.workspace / RESULTS_FOLDER / plan.manifest.name, plan
+        _check_free(workspace / RESULTS_FOLDER / request.name)
+    plan = plan_tournament(
+        request, workspace, preflight.warn, preflight if is_league else None, has_budget
+    )
+    preflight.check(plan.manifest, plan.entrants)
+    return plan
 
 
-def plan_rest(
-    folder: Path, old: Manifest, change: Change, execution: Execution, readiness: Readiness
-) -> Plan:
-    sieve = readiness.sieve if old.settings.adaptive or change.sync else None
-    plan = amend(folder, old, change, execution.workspace, readiness.warn, sieve)
-    readiness.check(plan, "" if old.settings.match else _HOW_TO_DROP)
+def plan_rest(old: Tournament, change: Change, execution: Execution, preflight: Preflight) -> Plan:
+    settings = old.manifest.settings
+    is_league = settings.adaptive or change.sync
+    plan = amend(old, change, execution.workspace, preflight.warn, preflight if is_league else None)
+    preflight.check(plan.manifest, plan.entrants, "" if settings.match else _HOW_TO_DROP)
     return plan
 
 
 @contextmanager
 def start(request: TournamentOptions, execution: Execution, warn: Warn) -> Iterator[Session]:
     """Checks everything, and only then makes the tournament's folder, whole or not at all."""
-    folder, plan = plan_new(request, execution, warn, Readiness(execution, warn))
+    plan = plan_new(request, execution, Preflight(execution, warn))
+    folder = plan.folder
     temporary = temporary_for(folder)
     try:
         (temporary / "logs").mkdir(parents=True)
@@ -155,23 +171,23 @@ def start(request: TournamentOptions, execution: Execution, warn: Warn) -> Itera
     finally:
         shutil.rmtree(temporary, ignore_errors=True)
     with open_log(folder, plan.manifest) as log:
-        yield Session(folder, plan, log, execution)
+        yield Session(plan, log, execution)
 
 
 @contextmanager
 def resume(
     source: str | Path | None, change: Change, execution: Execution, warn: Warn
 ) -> Iterator[Session]:
-    folder = find_tournament(source, execution.workspace)
-    old = read_manifest(folder)
+    stored = find_tournament(source, execution.workspace)
+    folder, old = stored.folder, stored.manifest
     refuse_if_running(folder)  # before any bot is started beside that run's
-    plan = plan_rest(folder, old, change, execution, Readiness(execution, warn))
+    plan = plan_rest(stored, change, execution, Preflight(execution, warn))
     with open_log(folder, old) as log:
         if read_manifest(folder) != old:
             raise ArenaError(f'"{folder.name}" was changed by another process just now; try again')
         if log.torn_tail:
             warn(f"the log ended in the middle of a game, which is set aside in {log.torn_tail}")
-        session = Session(folder, plan, log, execution)
+        session = Session(plan, log, execution)
         new_rounds = old.settings.adaptive and plan.manifest.stages != old.stages
         if session.has_games_left and (change.sync or execution.budget or new_rounds):
             session.manifest = _with_night(plan.manifest, len(log.done))
@@ -203,3 +219,96 @@ def _write_plan(folder: Path, plan: Plan, stored: int = 0) -> None:
         if entrant.player.label in fresh and entrant.player.kind != "builtin":
             entrant.bundle.write(snapshot_folder(folder, entrant.player), durable=True)
     write_manifest(folder, plan.manifest)
+
+
+class Match:
+    """Plays a session pair by pair. `tally` is from the side of the first player, A.
+
+    The games are counted and logged in the schedule's order, so that a sequential test stops at
+    the same pair with any number of workers.
+    """
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._sprt = session.manifest.settings.sprt
+        self._waiting: dict[int, Game] = {}
+        self._taken = 0  # pairs
+        self._record = Counter[float]()  # A's games by their score
+        self._columns = array("d"), array("q"), array("Q"), array("b")  # of `Pairs`, for a test
+        self.tally: MatchTally | None = None  # of a test that has had a pair
+        if session.log.done:
+            from arena.records.loading.sources import load_games
+
+            logged = load_games([session.folder.resolve()])
+            games = logged.games(logged.frame.index)
+            while some := list(islice(games, _AT_ONCE)):
+                self._take(some)
+
+    @property
+    def verdict(self) -> str:
+        """Of a sequential test. Any other match is "undecided" for as long as it is played."""
+        return self.tally.verdict if self.tally else "undecided"
+
+    @property
+    def decided(self) -> bool:
+        return self.verdict != "undecided"
+
+    def play(self, progress: OnProgress) -> None:
+        if self.decided:
+            return
+        with closing(self._session.batches(keep=True)) as batches:
+            for _, batch in batches:
+                self._take(batch.games)
+                record = "+{} ={} -{}".format(*(self._record[score] for score in (1, 0.5, 0)))
+                ratio = f", LLR {self.tally.llr:+.2f}" if self.tally else ""
+                progress(self._session.done, record + ratio)
+                if self.decided:
+                    return
+
+    def _take(self, games: Iterable[Game]) -> None:
+        """Logs the pairs that are now next in order, up to where a test stops."""
+        session, waiting = self._session, self._waiting
+        waiting |= {game.id: game for game in games}
+        pairs, first = [], 2 * self._taken + 1
+        while first in waiting and first + 1 in waiting and not self.decided:
+            pairs.append((waiting.pop(first), waiting.pop(first + 1)))
+            first += 2
+        if self._sprt and pairs:
+            self.tally = self._test(pairs)
+            del pairs[self.tally.pairs - self._taken :]
+        self._taken += len(pairs)
+        self._record.update(self._score(game) for pair in pairs for game in pair)
+        fresh = [
+            format_game(game) for pair in pairs for game in pair if game.id not in session.log.done
+        ]
+        session.log.append("".join(fresh).encode())
+        session.done += len(fresh)
+
+    def _test(self, pairs: list[tuple[Game, Game]]) -> "MatchTally":
+        import numpy as np
+
+        from arena.stats.match import MatchTally, Pairs
+
+        scores, settings, fingerprints, exempt = self._columns
+        for one, other in pairs:
+            scores.extend(map(self._score, (one, other)))
+            settings.append(hash((one.variant.name, one.opening)))
+            fingerprints.append(abs(hash((one.moves, other.moves))))
+            exempt.append(one.termination in FORFEITS or other.termination in FORFEITS)
+        columns = np.array(scores).reshape(-1, 2), np.array(settings), np.array(fingerprints)
+        return MatchTally.of(Pairs(*columns, np.array(exempt, bool)), self._sprt, self._taken)
+
+    def _score(self, game: Game) -> float:
+        session = self._session
+        a_is_white = session.schedule.fixture(game.id).white == session.manifest.players[0]
+        return points_of(game, Color.WHITE if a_is_white else Color.BLACK) or 0.0
+
+
+def play_quietly(opening: AbstractContextManager[Session], warn: Warn) -> Path:
+    """Plays what `start` or `resume` opens to its end. Returns the tournament's folder."""
+    with opening as session:
+        runner = Match(session) if session.manifest.settings.match else session
+        runner.play(lambda _done, _status: None)
+    if session.budget_was_too_short:
+        warn(f"no game was logged within the budget of {session.budget}; give a longer one")
+    return session.folder.resolve()

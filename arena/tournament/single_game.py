@@ -4,14 +4,14 @@ import os
 import time
 from pathlib import Path
 
-from arena.players.entry.objects import AnyBot
-from arena.players.guest import open_guest
-from arena.players.seat import Forfeit, GameStart
-from arena.records.game import UNSPECIFIED, Game, time_control
-from arena.records.workspace import find_variant
-from arena.tournament.game_loop import Turns
-from arena.tournament.plan.request import TournamentOptions, draw_seed, text, whole
-from mill_common.errors import UsageError
+from arena.players.driver import GameLoop
+from arena.players.names import AnyBot
+from arena.players.seat import Forfeit
+from arena.players.standalone import open_bot
+from arena.records.game import Game
+from arena.records.manifest import TimeControl
+from arena.records.tournament import find_variant
+from mill_common import checks
 from mill_engine.position import Position
 from mill_engine.variant import Variant
 
@@ -31,34 +31,29 @@ def play_game(
     the caller, an illegal reply raises IllegalMoveError, and `move_time` is enforced only on
     scripts and programs, which have processes of their own.
     """
-    settings = TournamentOptions(move_time=move_time).settings()
-    seed = draw_seed() if seed is None else whole("seed", seed, 0, 2**64 - 1)
-    home = Path(text("workspace", workspace))
+    seed, home = checks.seed("seed", seed), Path(checks.text("workspace", workspace))
     rules = find_variant(variant, home)
-    if rules is UNSPECIFIED:
-        raise UsageError("the unspecified variant has no board to play on")
-    start = Position.start(rules)
-    turns = Turns(start, (), settings)
     with (
-        open_guest(white, rules, home) as first,
-        open_guest(black, rules, home) as second,
+        open_bot(white, rules, home, move_time) as first,
+        open_bot(black, rules, home, move_time) as second,
     ):
+        loop = GameLoop(first.driver, second.driver)
         try:
-            outcome = turns.play_from(GameStart(start, seed, 0), first.seat, second.seat)
+            outcome = loop.play(Position.start(rules), (), seed)
         except Forfeit as forfeit:
-            raise (first, second)[turns.side].error(forfeit, turns.position) from None
+            raise (first, second)[loop.side].error(forfeit, loop.position) from None
     return Game(
         id=1,
         variant=rules,
-        white=first.name,
-        black=second.name,
+        white=first.player.name,
+        black=second.player.name,
         result=outcome.result,
         termination=outcome.reason,
-        moves=tuple(turns.moves),
+        moves=tuple(loop.moves),
         date=time.strftime("%Y.%m.%d"),
         seed=seed,
-        white_time=turns.times[0],
-        black_time=turns.times[1],
-        time_control=time_control(settings.move_time, None, 0),
-        turn_comments=turns.comments(),
+        white_time=first.driver.spent,
+        black_time=second.driver.spent,
+        time_control=TimeControl.of(move_time).tag,
+        turn_comments=loop.comments(),
     )

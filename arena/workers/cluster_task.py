@@ -15,11 +15,11 @@ from typing import NamedTuple
 
 from distributed import get_worker
 
-from arena.players.entry.bundle import HELD_BYTES, stored_in
-from arena.players.process.environment import PACKAGES
+from arena.players.bundle import HELD_BYTES, stored_in
+from arena.players.process.sandbox import PACKAGES
 from arena.players.seats.builtin import script_path
 from arena.version import __version__
-from arena.workers.worker import Worker
+from arena.workers.jobs import Worker
 from mill_common.errors import ArenaError
 
 IDLE_SECONDS = 20  # then a job is let go: its coordinator may have been killed

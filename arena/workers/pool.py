@@ -1,4 +1,4 @@
-"""Runs a job on local workers or on a cluster."""
+"""Runs a job on local worker processes, or hands it to a cluster."""
 
 import math
 import time
@@ -8,8 +8,7 @@ from collections.abc import Generator, Mapping
 from multiprocess.connection import wait
 
 from arena import system
-from arena.workers.jobs import Backlog, Job, R, Spans, TimeLeft
-from arena.workers.worker import Worker, WorkerDied
+from arena.workers.jobs import Backlog, Job, R, Spans, TimeLeft, Worker, WorkerDied
 from mill_common.errors import ArenaError
 
 _QUICK_SECONDS = 0.25  # a worker whose last chunk took less gets its next one in advance
@@ -46,67 +45,67 @@ def run_job(
 def _run_locally(
     job: Job[R], backlog: Backlog, workers: int, bundles: Mapping[str, bytes], time_left: TimeLeft
 ) -> Generator[tuple[range, R], None, None]:
-    crew: dict[Worker, deque[range]] = {}  # each worker's chunks, in order
+    assigned: dict[Worker, deque[range]] = {}  # each worker's chunks, in order
 
     def assign(worker: Worker | None) -> bool:
         chunk = backlog.take() if time_left() > 0 else None
         if chunk:
             worker = worker or Worker(job, bundles)
-            crew.setdefault(worker, deque()).append(chunk)
+            assigned.setdefault(worker, deque()).append(chunk)
             worker.send(chunk, backlog.seconds)
         return bool(chunk)
 
     def employ_all() -> None:
-        for worker in [worker for worker, chunks in crew.items() if not chunks]:
+        for worker in [worker for worker, chunks in assigned.items() if not chunks]:
             assign(worker)
-        while len(crew) < workers and assign(None):
+        while len(assigned) < workers and assign(None):
             pass
 
     try:
         employ_all()
-        while busy := {worker.connection: worker for worker, chunks in crew.items() if chunks}:
+        while busy := {worker.connection: worker for worker, chunks in assigned.items() if chunks}:
             if (left := time_left()) <= 0:
                 break
             for worker in map(busy.__getitem__, wait(list(busy), min(left, _LONGEST_WAIT))):
                 try:
                     count, seconds, result = worker.receive()
                 except WorkerDied as death:
-                    chunk, *unstarted = crew.pop(worker)
+                    chunk, *unstarted = assigned.pop(worker)
                     for spare in unstarted:
                         backlog.give_back(spare)
                     backlog.lose(chunk, str(death))
                     employ_all()
                     continue
-                done = backlog.finish(crew[worker].popleft(), count, seconds)
+                done = backlog.finish(assigned[worker].popleft(), count, seconds)
                 employ_all()  # first, so that no worker waits while the caller is busy
-                if seconds < _QUICK_SECONDS and len(crew[worker]) == 1:
+                if seconds < _QUICK_SECONDS and len(assigned[worker]) == 1:
                     assign(worker)
                 yield done, result
-            if not any(crew.values()):
+            if not any(assigned.values()):
                 employ_all()  # the last result may have brought more work
-        _let_finish(crew)
+        _let_finish(assigned)
     except GeneratorExit:  # the caller has what it needs
-        _let_finish(crew)
+        _let_finish(assigned)
         raise
     finally:
-        for worker in crew:
+        for worker in assigned:
             worker.dismiss()
-        for worker in crew:
+        for worker in assigned:
             worker.close()
 
 
-def _let_finish(crew: Mapping[Worker, deque[range]]) -> None:
+def _let_finish(assigned: Mapping[Worker, deque[range]]) -> None:
     """Gives the workers time to close their jobs. One in the middle of long work is not awaited."""
     began = time.monotonic()
-    for worker in crew:
+    for worker in assigned:
         worker.finish()
-    for worker, chunks in crew.items():
+    for worker, chunks in assigned.items():
         try:
             while chunks and wait([worker.connection], began + _QUICK_SECONDS - time.monotonic()):
                 worker.receive()
                 chunks.popleft()
         except (WorkerDied, ArenaError, OSError):  # in work that nobody wants any more
             continue
-    for worker, chunks in crew.items():
+    for worker, chunks in assigned.items():
         if not chunks:
             worker.wait(max(0.0, began + _EXIT_SECONDS - time.monotonic()))

@@ -9,9 +9,9 @@ from typing import Any
 import click
 import pandas as pd
 
-from arena.cli.terminal.output import note, progress, say
+from arena.cli.output import note, progress, say
 from arena.simulation.rows import Row
-from arena.tournament.plan.request import Execution
+from arena.tournament.request import Execution
 from benchmarks.first_move import chart, measure, openings, page
 from mill_common.files import write_atomically
 from mill_engine.catalog import get_variant

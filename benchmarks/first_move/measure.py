@@ -12,7 +12,7 @@ from arena.simulation.api import simulation_rows
 from arena.simulation.rows import Row
 from arena.simulation.self_play import Split
 from arena.stats.interval import SIGNIFICANCE, holm
-from arena.tournament.plan.request import Execution
+from arena.tournament.request import Execution
 from mill_engine.catalog import get_variant
 from mill_engine.solving.api import known_value
 

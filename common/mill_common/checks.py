@@ -4,11 +4,12 @@ import os
 import secrets
 from collections.abc import Collection, Hashable, Iterable
 from numbers import Integral, Real
-from typing import Any, TypeGuard
+from typing import Any, TypeGuard, TypeVar
 
 from mill_common.errors import InputError, UsageError, WrongTypeError
 from mill_common.words import did_you_mean, shorten
 
+T = TypeVar("T")
 PathLike = str | os.PathLike[str]
 Texts = PathLike | Iterable[PathLike]
 
@@ -84,6 +85,18 @@ def keywords(function: str, given: Iterable[str], known: Collection[str]) -> Non
         if keyword not in known:
             hint = did_you_mean(keyword, known)
             raise UsageError(f'{function} has no setting named "{shorten(keyword)}"{hint}')
+
+
+def converted(data: object, kind: type[T], place: str = "") -> T:
+    """A value of the annotated type from parsed JSON. A mismatch raises ValueError."""
+    import msgspec
+
+    try:
+        return msgspec.convert(data, kind)
+    except msgspec.ValidationError as error:
+        cause, _, path = str(error).partition(" - at `$")
+        place = (place + path.rstrip("`")).lstrip(".")
+        raise ValueError(f'"{place}": {cause}' if place else cause) from None
 
 
 def shown(value: object) -> str:

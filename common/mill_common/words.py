@@ -35,6 +35,11 @@ def plural(number: int, noun: str) -> str:
     return f"{number:,} {noun}" + ("" if number == 1 else "s")
 
 
+def exact(number: float) -> str:
+    """With all its digits, and none that it does not need."""
+    return repr(number).removesuffix(".0")
+
+
 def listing(names: Iterable[str], most: int = 8) -> str:
     """`a, b and c`, or the first few and how many more."""
     items = list(names)

@@ -3,6 +3,9 @@
 from enum import Enum
 from typing import NamedTuple
 
+from mill_engine import bits
+from mill_engine.endings import BOARD_ENDINGS, ENDINGS
+
 
 class Color(Enum):
     """White is whoever starts."""
@@ -33,12 +36,11 @@ class Outcome(NamedTuple):
 
 
 # Both are indexed by the codes in `bits`; OUTCOMES first by the side to move, 0 for White.
-REASONS = ("", "blocked", "two-pieces", "mill", "full-board", "repetition", "quiet-limit")
+REASONS = ("", *sorted(BOARD_ENDINGS, key=lambda tag: getattr(bits, ENDINGS[tag].name)))
 OUTCOMES: tuple[tuple[Outcome | None, ...], ...] = tuple(
     (
         None,
-        *(Outcome(mover.opponent, reason) for reason in REASONS[1:4]),
-        *(Outcome(None, reason) for reason in REASONS[4:]),
+        *(Outcome(mover.opponent if ENDINGS[tag].has_loser else None, tag) for tag in REASONS[1:]),
     )
     for mover in Color
 )

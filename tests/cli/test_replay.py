@@ -9,9 +9,8 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
-from arena.cli.views.replay import print_game
-from arena.replay.frames import frames
-from arena.replay.unrolled import Replay
+from arena.cli.commands.replay import print_game
+from arena.replay.frames import Replay, frames
 from in_process import run
 from logged import write_tournament
 from mill_engine.catalog import BUILTIN_VARIANTS

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 import in_process
-from arena.analysis.grades import analysis_rows
+from arena.analysis.rows import Analysis
 from arena.records.loading.sources import load_games
 from logged import write_tournament
 from played import game_of
@@ -165,7 +165,8 @@ def test_analyze_labels_an_estimate_and_gives_the_same_on_any_number_of_workers(
     words = ("analyze", "--estimate", "--nodes", 500, "--by", "game", "--format", "json")
     rows = json.loads(run(*words, "--workers", 2).stdout)
     games = load_games([Path("results/spring")])
-    assert rows == list(analysis_rows(games, by="game", estimate=True, nodes=500, workers=1))
+    analysis = Analysis(games, by="game", estimate=True, nodes=500, workers=1)
+    assert rows == list(analysis.rows(analysis.reviews()))
     assert [row["turn"] for row in rows] == [4, 4, None]
 
 

@@ -9,8 +9,7 @@ import hashlib
 import pytest
 
 from arena import Position
-from arena.players.entry.names import BUILTIN_BOTS
-from arena.players.revisions import REVISIONS, builtin_version
+from arena.players.names import BUILTIN_BOTS, REVISIONS, builtin_version
 from arena.players.seats.builtin import builtin_policy
 
 VERSIONS = {

@@ -10,14 +10,13 @@ import pytest
 
 from arena import Position
 from arena.analysis.solving import exact_moves, exact_value, solve_rows
-from arena.stats.grading import grade_game
 from mill_engine.catalog import get_variant
 from mill_engine.solving import api as solved
 from mill_engine.solving import capacity
 from mill_engine.solving.cache import Cache
 from mill_engine.solving.plan import LENGTHS, Material
 from mill_engine.solving.stored import DamagedTableError
-from played import random_game
+from played import grade_game, random_game
 from samples import DATA
 
 VARIANT = get_variant("six-mens-morris")

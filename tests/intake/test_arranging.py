@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from arena.players.entry.gather import gather_script
+from arena.players.gathering import gather_script
 from arena.players.intake import archive
 from arena.players.intake.arrange import arrange, write_new
 from arena.players.intake.downloads import open_download
@@ -103,7 +103,7 @@ def test_scripts_are_read_in_any_encoding(encoding, head):
     found = arranged({"bot.py": f"{head}N = 'Éva'\n{BOT}".replace("\n", "\r\n").encode(encoding)})
     exec(Path("out/bot.py").read_bytes(), names := {})
     assert names["N"] == "Éva"
-    guessed = ["bot.py is not in UTF-8, and was read as cp1252"]
+    guessed = ["bot.py is not UTF-8, and was read as windows-1252"]
     assert found.remarks == (guessed if encoding == "cp1252" else [])
 
 
@@ -119,6 +119,71 @@ def test_a_notebook_loses_its_magics_and_keeps_its_code():
     exec(Path("out/bot.py").read_bytes(), names := {})
     assert (names["A"], names["B"], "choose_move" in names) == (1, 0, True)
     assert Path("out/helper.py").read_text() == "C = 3\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "page"),
+    [
+        ("Zażółć gęślą jaźń, młynek", "cp1250"),
+        ("Ayşe Yılmaz", "cp1254"),
+        ("Γιώργος", "cp1253"),
+        ("山田太郎", "cp932"),
+    ],
+)
+def test_a_script_keeps_its_text_whatever_its_code_page(text, page):
+    source = f"N = '{text}'\n{BOT}".encode(page)
+    assert len(arranged({"bot.py": source}).remarks) == 1
+    Path("own.py").write_bytes(source)
+    with pytest.warns(UserWarning, match=r"own\.py is not UTF-8, and was read as"):
+        own = gather_script(Path("own.py"))[0].files["own.py"]
+    for script in (Path("out/bot.py").read_bytes(), own):
+        exec(script, names := {})
+        assert names["N"] == text
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["%time A = 1"],
+        ["A = %time 0 + 1"],
+        ["if True:\n    %time A = 1\n    !ls"],
+        ["!pip install \\\n    numpy\nA = 1"],
+        ["pip install numpy", "A = 1"],
+        ["A = 1\ndisplay(A)"],
+        ["B = 0", "from __future__ import annotations\nA: Unknown = 1"],
+        ["    A = 1\n    B = 2"],
+        ["%%capture\n%time A = 1\nlen?"],
+        [">>> A = 1"],
+    ],
+)
+def test_a_notebook_plays_as_it_ran_in_jupyter(cells):
+    assert arranged({"bot.ipynb": notebook(*cells, BOT)}).problem == ""
+    exec(Path("out/bot.py").read_bytes(), names := {})
+    assert names["A"] == 1
+
+
+@pytest.mark.parametrize(
+    ("cell", "cause"),
+    [
+        ("A = 1\n%run helper.py", "line 2: %run works only in Jupyter"),
+        ("\nA = 1\nB = (", "line 3: '(' was never"),
+    ],
+)
+def test_what_a_notebook_cannot_carry_over_is_refused_with_its_place(cell, cause):
+    assert (
+        f"bot.ipynb, code cell 2, {cause}" in arranged({"bot.ipynb": notebook(BOT, cell)}).problem
+    )
+
+
+def test_a_notebook_that_the_last_release_read_rightly_becomes_the_same_script():
+    """Or else the same download would give its student a new version."""
+    cells = "\n!pip install x\n%matplotlib inline\nfiles = !ls\n", "%%time\nB = 7", "%%bash\nls"
+    arranged({"bot.ipynb": notebook(*cells, BOT)})
+    assert Path("out/bot.py").read_text() == (
+        "# Code cell 1\n\npass  # !pip install x\npass  # %matplotlib inline\n"
+        "pass  # files = !ls\n\n\n"
+        f"# Code cell 2\nB = 7\n\n# Code cell 4\n{BOT}\n"
+    )
 
 
 @pytest.mark.parametrize(

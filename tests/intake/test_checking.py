@@ -6,9 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from arena.players.entry.bundle import Bundle
-from arena.players.intake.flags import uses_of
-from arena.players.intake.pitfalls import find_pitfalls
+from arena.players.bundle import Bundle
+from arena.players.inspection import find_pitfalls, uses_of
 from downloads import BOT
 from in_process import run
 from running import games_of, write

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from arena.players.entry.entrants import resolve
-from arena.players.entry.registry import read_registry
+from arena.players.entrants import resolve
 from arena.players.intake.submissions import read_submissions
+from arena.players.registry import read_registry
 from arena.tournament.bots import class_intake
 from downloads import BOT, OTHER, moodle, save_zip
 from in_process import run

@@ -8,12 +8,12 @@ from pathlib import Path
 import pytest
 import tomlkit
 
-from arena.players.entry.bundle import HELD_BYTES, Bundle, for_another_machine, stored_in
-from arena.players.entry.entrants import bundles, resolve
-from arena.players.entry.registry import Registration, read_registry, register
+from arena.players.bundle import HELD_BYTES, Bundle, for_another_machine, stored_in
+from arena.players.entrants import bundles, resolve
 from arena.players.process.working_copy import LargeFiles, WorkingCopy
-from arena.players.seats import ready_bots
-from arena.players.seats.ready_bots import BUDGET_SETTING, PLAYING, ReadyBots, memory_budget
+from arena.players.registry import Registration, read_registry, register
+from arena.players.seats import roster as ready_bots
+from arena.players.seats.roster import BUDGET_SETTING, PLAYING, ReadyBots, memory_budget
 from downloads import BOT
 from mill_common.errors import ArenaError
 from running import play, write

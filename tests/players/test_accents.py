@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from arena import ArenaError
-from arena.players.entry.entrants import resolve
-from arena.players.entry.registry import Registration, read_registry, register, unregister
+from arena.players.entrants import resolve
+from arena.players.registry import Registration, read_registry, register, unregister
 from running import write
 
 JOINED, SPLIT = "\u017cuk", "z\u0307uk"

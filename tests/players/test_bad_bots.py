@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from arena import ArenaError
-from arena.records.game import FORFEITS
+from mill_engine.endings import FORFEITS
 from running import NAIVE, ROGUE, essence, files_in, games_of, logs, play, write
 
 ON_WINDOWS = sys.platform == "win32"

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from arena.players.process.stopwatch import Stopwatch
+from arena.players.process.bot_process import Stopwatch
 from arena.system import Times, times, usable_cores
 from running import logs, play, wait_for, write
 

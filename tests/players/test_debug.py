@@ -12,9 +12,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from arena.cli.views.debug import plain_verdict
+from arena.cli.commands.debug import plain_verdict
 from arena.players.debug.case import find_case
-from arena.players.debug.hint import debug_command
+from arena.records.loading.game_set import debug_command
 from arena.records.loading.sources import load_games
 from arena.records.manifest import read_manifest
 from in_process import run

@@ -14,7 +14,7 @@ import psutil
 import pytest
 
 from arena import Position
-from arena.players.process.limits import BotLimits
+from arena.players.process.bot_process import BotLimits
 from arena.players.seat import GameStart
 from arena.players.seats.builtin import BuiltinSeat
 from arena.players.turn import TurnRequest

@@ -13,9 +13,9 @@ import numpy as np
 import pytest
 
 from arena import ArenaError, IllegalMoveError, Move, Position
-from arena.players.entry.bundle import Bundle
-from arena.players.entry.entrants import Entrant, resolve
-from arena.players.guest import open_guest
+from arena.players.bundle import Bundle
+from arena.players.entrants import Entrant, resolve
+from arena.players.standalone import open_bot
 from arena.tournament.single_game import play_game
 from running import play, write
 
@@ -130,13 +130,13 @@ def test_any_bot_can_be_asked_for_one_move(workspace):
     position = Position.parse("achi", ".../W../WB. b 2 3 0")
     script = write("first.py", "def choose_move(position): return position.legal_moves()[0]")
     for bot, move in [(last, "c3"), ("alphabeta:depth=2", "a3"), (Path(script), "a3")]:
-        with open_guest(bot, position.variant) as guest:
-            assert guest.choose(position) == Move.parse(move)
+        with open_bot(bot, position.variant) as player:
+            assert player.choose(position) == Move.parse(move)
     with (
-        open_guest(lambda position: "a1", START.variant) as guest,
+        open_bot(lambda position: "a1", START.variant) as player,
         pytest.raises(IllegalMoveError, match="lambda failed in"),
     ):
-        guest.choose(position)
+        player.choose(position)
 
 
 def test_a_cells_bot_has_one_version_in_every_session_and_resumes_without_it(arena):
@@ -217,10 +217,10 @@ def test_what_cannot_be_saved_or_loaded_is_refused_with_the_cause(workspace):
     saved = resolve(last, workspace)
     old = b"Python 3.1\n" + saved.bundle.files["bot.pickle"].partition(b"\n")[2]
     with (
-        open_guest(Entrant(saved.player, Bundle({"bot.pickle": old})), START.variant) as guest,
+        open_bot(Entrant(saved.player, Bundle({"bot.pickle": old})), START.variant) as player,
         pytest.raises(ArenaError, match=r"saved as bytecode of Python 3\.1, which Python 3"),
     ):
-        guest.choose(START)
+        player.choose(START)
 
 
 NET = """

@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 
 from arena import Move
-from arena.players.notes import add_notes
 from arena.players.process.captured_output import Output, by_turn
-from arena.records.manifest import read_manifest
+from arena.players.seat import add_notes
+from arena.records.tournament import Tournament
 from arena.tournament.bot_logs import printed_in
 from in_process import run
 from running import play, write
@@ -30,7 +30,7 @@ NOTING = """
 
 def printed(name, game):
     folder = Path("results", name)
-    return printed_in(folder, read_manifest(folder), game)
+    return printed_in(Tournament.open(folder), game)
 
 
 @pytest.mark.parametrize("in_process", [False, True])

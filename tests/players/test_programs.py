@@ -7,10 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from arena.players.entry.bundle import Bundle
-from arena.players.process.bot_process import BotProcess
+from arena.players.bundle import Bundle
+from arena.players.process.bot_process import BotLimits, BotProcess
 from arena.players.process.captured_output import Output
-from arena.players.process.limits import BotLimits
 from arena.players.process.working_copy import WorkingCopy
 from in_process import run
 from running import essence, logs, play, write

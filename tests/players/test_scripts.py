@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from arena import ArenaError
-from arena.players.entry.entrants import resolve
-from arena.players.entry.registry import Registration, read_registry, register
+from arena.players.entrants import resolve
+from arena.players.registry import Registration, read_registry, register
 from running import NAIVE, essence, files_in, logs, play, write
 
 STYLES = {
@@ -141,7 +141,7 @@ def test_a_snapshot_can_meet_the_script_that_it_became(workspace):
         assert {game.white, game.black} == {"mybot", "mybot@monday"}
     for spec in (f"mybot@{old.version[:7]}@tuesday", "mybot@monday@tuesday"):
         assert resolve(spec, workspace).player == replace(old, origin="tuesday")
-    assert resolve("mybot@tuesday", workspace).player.version == old.version  # entered last
+    assert resolve("mybot@tuesday", workspace).bundle == resolve("mybot.py", workspace).bundle
     for spec in ("alphabeta@monday", "alphabeta:depth=2,nodes=50@monday"):
         assert resolve(spec, workspace).player.name == "alphabeta:depth=2,nodes=50"
 

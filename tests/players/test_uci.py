@@ -8,9 +8,8 @@ import sys
 import pytest
 
 from arena import ArenaError, Color, Position
-from arena.players.guest import open_guest
-from arena.players.seats.uci import read_info
-from arena.players.seats.uci_rules import rule_options
+from arena.players.seats.uci import read_info, rule_options
+from arena.players.standalone import open_bot
 from duels import after
 from mill_engine.catalog import get_variant
 from running import logs, play, write
@@ -106,9 +105,9 @@ def test_rules_beyond_an_engine_are_refused_before_any_game(engine, workspace, b
 )
 def test_move_time_is_raised_to_the_search_unless_the_user_set_it(engine, bot, move_time, allowed):
     position = Position.start("morris").play("d2").play("d6")
-    with open_guest(bot, position.variant, move_time=move_time) as guest:
-        assert guest.choose(position) == position.legal_moves()[0]
-        assert f"MoveTime was {allowed}\n" in guest.seat.take_output()
+    with open_bot(bot, position.variant, move_time=move_time) as player:
+        assert player.choose(position) == position.legal_moves()[0]
+        assert f"MoveTime was {allowed}\n" in player.driver.seat.take_output()
 
 
 def test_an_engines_score_is_noted_for_the_side_that_moved(engine):

@@ -8,12 +8,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from arena.records.comments import format_notes, parse_notes
-from arena.records.game import time_control
-from arena.records.limits import MAX_GAME_SIZE
+from arena.records.loading.game_set import turns_frame
 from arena.records.loading.sources import load_games
-from arena.records.loading.turns import turns_frame
+from arena.records.manifest import TimeControl
 from arena.records.pgn_writer import format_game
+from arena.records.syntax import MAX_GAME_SIZE, format_notes, parse_notes
 from logged import forfeit, logged_game, write_tournament
 
 VALUES = st.booleans() | st.integers() | st.floats(allow_nan=False) | st.text()
@@ -100,4 +99,4 @@ def test_the_turns_of_games_make_a_frame_with_their_notes(workspace):
     ],
 )
 def test_the_time_control_is_written_as_pgn_has_it(clocks, tag):
-    assert logged_game(1, time_control=time_control(*clocks)).tags["TimeControl"] == tag
+    assert logged_game(1, time_control=TimeControl(*clocks).tag).tags["TimeControl"] == tag

@@ -100,6 +100,8 @@ def test_however_it_is_written_it_is_the_same_game(content):
         *((name, "cp1250") for name in ("Jiří Dvořák", "Łukasz", "Černý", "Věra", "Erdős")),
         *((name, "cp1252") for name in ("Søren", "Hélène", "Müller", "Peña", "Niccolò")),
         ("Сергей", "cp1251"),
+        ("Ayşe Yılmaz", "cp1254"),
+        ("Γιώργος", "cp1253"),
     ],
 )
 def test_a_name_survives_its_windows_code_page_and_the_guess_is_told(name, page):

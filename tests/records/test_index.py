@@ -6,7 +6,7 @@ from pandas.testing import assert_frame_equal
 
 from arena.records.loading.sources import load_games
 from arena.records.log import index
-from arena.records.log import scan as log_scan
+from arena.records.log import reader as log_scan
 from arena.records.pgn_writer import format_game
 from logged import logged_game, write_tournament
 from mill_common.errors import ArenaError
@@ -35,7 +35,9 @@ def test_only_new_games_are_scanned(monkeypatch):
     with LOG.open("a") as log:
         log.writelines(map(format_game, GAMES[30:]))
     starts, rows = [], log_scan.Scan.rows
-    monkeypatch.setattr(log_scan.Scan, "rows", lambda scan: starts.append(scan.end) or rows(scan))
+    monkeypatch.setattr(
+        log_scan.Scan, "rows", lambda scan, *more: starts.append(scan.end) or rows(scan, *more)
+    )
     for _ in range(2):
         assert list(load_games([]).games(range(40))) == GAMES
     assert starts == [covered - 2, LOG.stat().st_size - 2]

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from arena import Position, PositionError, VariantError
-from arena.records import limits
+from arena.records import syntax as limits
 from arena.records.importing.importer import Importer
 from arena.records.importing.reader import PgnReader
 from arena.records.legality import replay

@@ -7,7 +7,7 @@ import threading
 
 import pytest
 
-from arena.records.checkout import before_checkout
+from arena.players.bundle import before_checkout
 from arena.records.log.writer import LogError, is_being_written, open_log
 from arena.records.pgn_writer import format_game
 from logged import forfeit, logged_game, write_tournament

@@ -1,6 +1,6 @@
 import pytest
 
-from arena.records.importing.opening_book import read_openings
+from arena.records.importing.importer import read_openings
 from mill_common.errors import UsageError
 from mill_engine.catalog import get_variant
 

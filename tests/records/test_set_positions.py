@@ -6,7 +6,7 @@ import pytest
 
 from arena import Position
 from arena.records.game import Opening
-from arena.records.importing.opening_book import read_openings
+from arena.records.importing.importer import read_openings
 from arena.records.loading.sources import load_games
 from arena.records.pgn_writer import format_game
 from in_process import run

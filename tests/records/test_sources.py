@@ -12,7 +12,7 @@ from arena.records.loading.sources import load_games
 from arena.records.log.writer import open_log
 from arena.records.manifest import Player
 from arena.records.pgn_writer import format_game
-from arena.records.workspace import find_tournament
+from arena.records.tournament import find_tournament
 from logged import forfeit, logged_game, write_tournament
 from mill_common.errors import ArenaError, UsageError
 from mill_common.words import escape_controls
@@ -155,7 +155,7 @@ def test_a_person_may_resign_but_a_bot_may_not(workspace):
 def test_the_latest_tournament_is_the_one_started_last(spring, workspace):
     write_tournament(Path("results/older"), GAMES, created="2020-01-01T00:00:00+00:00")
     os.utime(SPRING / "tournament.json", (0, 0))
-    assert find_tournament(None, workspace) == workspace / SPRING
+    assert find_tournament(None, workspace).folder == workspace / SPRING
 
 
 @pytest.mark.parametrize(
@@ -166,7 +166,7 @@ def test_the_latest_tournament_is_the_one_started_last(spring, workspace):
         ("zzz", "results/ holds spring"),
         ("", "no tournament or file"),
         ("x" * 5000, "no tournament or file"),
-        ("a\0b", "no tournament or file"),
+        ("a\0b", "takes a name or a path"),
     ],
     ids=range(6),
 )
@@ -179,8 +179,8 @@ def test_a_source_that_is_not_there_is_refused(spring, source, message):
     ("old", "new", "message"),
     [
         ('"format": 1', '"format": 99', '"spring" has format 99'),
-        ('"seed": ', '"sown": ', '"seed" is missing'),
-        ('"games": 4', '"games": "4"', '"stages.games" has the wrong type'),
+        ('"seed": ', '"sown": ', "missing required field `seed`"),
+        ('"games": 4', '"games": "4"', r'"stages\[0\].games": Expected `int`, got `str`'),
         ('"games": 4', '"games": -4', '"stages.games" cannot be -4'),
         ('"label": "alpha"', '"label": "beta"', '"players" is empty, or holds a name twice'),
         ('"label": "alpha"', '"label": "gamma"', '"stages" names "alpha"'),

@@ -8,9 +8,9 @@ from PIL import Image
 
 from arena import Color, Position, Variant
 from arena.replay import frames as playback
-from arena.replay.board_text import draw_board
 from arena.replay.gif import animate
 from arena.replay.lettering import Lettering
+from arena.replay.text import draw_board
 from mill_engine.catalog import get_variant
 from mill_engine.drawing.characters import hidden_links
 from mill_engine.drawing.layout import layout, mat_tiles

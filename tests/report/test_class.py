@@ -11,17 +11,17 @@ import pytest
 from click.testing import CliRunner
 from playwright.sync_api import expect
 
+from arena.analysis.review import Grader
 from arena.cli.main import cli
 from arena.players.intake.submissions import Submission, write_submissions
 from arena.records.loading.sources import load_games
-from arena.report.build import write_report
-from arena.report.feedback.turning_point import turning_point
-from arena.report.folder import usual_folder
-from arena.stats.grading import grade_game
+from arena.report.build import usual_folder, write_report
+from arena.report.feedback.page import turning_point
 from arena.stats.present import tables
 from leagues import class_league
 from logged import write_tournament
 from mill_common.errors import ArenaError
+from mill_engine.color import Color
 from played import game_of
 
 FIRST = ["Alabama", "Benedykt", "Cemile", "Dżoana", "Évariste", "Fayola"]
@@ -166,7 +166,9 @@ def test_the_games_numbers_do_not_give_away_the_order_of_the_real_names(publishe
         game["id"]: game["moves"] for game in embedded(published.report / "index.html")["games"]
     }
     assert sorted(shown.values()) == sorted(" ".join(game.moves) for game in published.games)
-    assert sum(shown[game.id] == " ".join(game.moves) for game in published.games) < 10
+    assert sum(shown.get(game.id) == " ".join(game.moves) for game in published.games) < 10
+    in_order = zip(sorted(shown.items()), published.games, strict=True)
+    assert sum(moves == " ".join(game.moves) for (_, moves), game in in_order) < 10
 
 
 def test_marks_have_a_row_for_everyone_who_handed_in(published):
@@ -215,7 +217,7 @@ def test_a_students_page_has_their_own_messages_and_nobody_elses(published, open
 def test_without_tables_the_turning_point_is_the_lasting_lead_in_pieces(is_white, words):
     moves = ["b6", "f4", "d2", "d5", "d6", "c4", "f6xf4", "a7", "a4", "e3", "b2", "f4", "f2xf4"]
     game = game_of("nine-mens-morris", moves, result="1-0", termination="resignation")
-    turn, said = turning_point(game, grade_game(game), is_white)
+    turn, said = turning_point(Grader().review(game), Color.WHITE if is_white else Color.BLACK)
     assert (turn, said) == (7, f"{words} in pieces for good")
 
 

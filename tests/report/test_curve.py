@@ -5,12 +5,12 @@ import pytest
 
 from arena.records.loading.sources import load_games
 from arena.report.build import write_report
-from arena.stats.curve import series_of
-from arena.stats.grading import accuracy
 from arena.stats.present import tables
+from arena.stats.progress import series_of
 from leagues import league
 from logged import logged_game, write_tournament
 from mill_common.errors import UsageError
+from played import accuracy
 
 
 def games_among(workspace, *bots):

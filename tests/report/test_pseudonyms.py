@@ -1,9 +1,11 @@
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from arena.records.loading.sources import load_games
 from arena.records.pgn_writer import format_game
+from arena.report import pseudonyms
 from arena.report.pseudonyms import Pseudonyms
 from leagues import class_league
 from logged import forfeit
@@ -67,8 +69,14 @@ def test_a_files_name_its_events_and_its_comments_are_hidden_too(workspace):
     game = replace(game, turn_comments=("Ala's note", "", ""))
     (workspace / "Ala.pgn").write_text(format_game(game))
     class_league(workspace / "ala-and-friends", ["Ala", "Ben"])
-    games = Pseudonyms("key.csv").disguise(load_games(["Ala.pgn", "ala-and-friends"]))
+    games = Pseudonyms("key.csv").applied_to(load_games(["Ala.pgn", "ala-and-friends"]))
     everything = [games.name, games.paths, games.manifests, games.player_names, games.notes]
     everything += [games.frame.to_csv(), *games.games(games.frame.index)]
     assert "ala" not in repr(everything).lower().replace("koala", "").replace("balanced", "")
     assert games.game(0).moves == game.moves
+
+
+def test_shuffled_ids_stay_distinct_and_positive():
+    ids = np.concatenate([np.arange(1, 2**20 + 50_000), 2**24 + np.arange(50_000)])
+    shuffled = pseudonyms._shuffled(ids, 7)
+    assert (len(np.unique(shuffled)), shuffled.min()) == (len(ids), 1)

@@ -12,22 +12,21 @@ from markdown_it import MarkdownIt
 from PIL import Image
 from playwright.sync_api import expect
 
+import logged
 from arena.cli.main import cli
 from arena.records.loading.sources import load_games
 from arena.records.manifest import Stage
 from arena.records.pgn_writer import format_game
-from arena.replay import viewer
 from arena.report import build, embedded_games
-from arena.report.build import write_report
+from arena.report.build import save, usual_folder, write_report
+from arena.report.chart_style import short_names
 from arena.report.document import Document, Section, head_and_fold
-from arena.report.estimates import Study
-from arena.report.folder import save, usual_folder
+from arena.report.report_data import ReportData
 from arena.report.section_play import accuracy_section
 from arena.report.section_ratings import rating_table
-from arena.report.short_names import short_names
 from arena.stats.present import tables
 from arena.stats.ratings import rating_tables
-from arena.tournament.plan.command import repeat_command
+from arena.tournament.plan import repeat_command
 from leagues import league, legal_games
 from logged import logged_game, write_tournament
 from mill_common.errors import ArenaError
@@ -165,7 +164,7 @@ def test_the_page_says_each_sentence_once_and_needs_no_glossary(contest):
 
 def test_a_win_for_each_side_of_every_pairing_is_embedded_first(contest):
     frame = contest[0].frame.astype({"white": str, "black": str})
-    rows, captions = embedded_games.in_order_of_want(Study.of(contest[0]))
+    rows, captions = embedded_games.in_order_of_want(ReportData.of(contest[0]))
     assert sorted(rows) == list(frame.index)
 
     def wins(games):
@@ -185,10 +184,10 @@ def test_a_win_for_each_side_of_every_pairing_is_embedded_first(contest):
 
 
 def test_the_page_fills_its_room_before_games_are_left_out_and_says_so(workspace, monkeypatch):
-    room = len(viewer.embed([logged_game(1)])) + 200_000
+    room = len(logged.embedded([logged_game(1)])) + 200_000
     monkeypatch.setattr(build, "PAGE_BYTES", room)
     monkeypatch.setattr("arena.report.section_progress._HISTORY_GAMES", 50)
-    monkeypatch.setattr("arena.report.estimates._GRADED_GAMES", 30)
+    monkeypatch.setattr("arena.report.report_data._GRADED_GAMES", 30)
     page = report_of(workspace, *[("a", "b", 0.5, 0.5)] * 300)
     text = page.read_text("utf-8")
     assert 0.97 * room < page.stat().st_size <= room
@@ -286,7 +285,7 @@ def test_two_reports_at_once_both_succeed(workspace):
 def test_no_blunders_are_shown_where_no_move_was_graded(workspace):
     game = logged_game(1, "mlynek")
     write_tournament(workspace / "t", [replace(game, opening_turns=len(game.moves))])
-    study = Study.of(load_games(["t"]))
+    study = ReportData.of(load_games(["t"]))
     section = accuracy_section(study)
     assert section.blocks[-1].rows[0][1:6] == ["–", "–", "–", "–", "0"]
     assert section.sheets["accuracy"]["draw_to_loss"].isna().all()

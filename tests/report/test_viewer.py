@@ -6,11 +6,12 @@ from dataclasses import replace
 import pytest
 from playwright.sync_api import expect
 
+import logged
 from arena import Color
 from arena.records.game import UNSPECIFIED
 from arena.replay import frames as playback
 from arena.replay import viewer
-from arena.replay.viewer_data import games_data
+from arena.replay.viewer import games_data
 from played import ALL_VARIANTS, game_of, random_game, short_name
 
 MILL_GAME = game_of("morris", "g7 d2 a7 b4 d7xd2 d2", id=7)
@@ -152,11 +153,11 @@ def test_links_in_a_page_lead_to_a_pairing_or_to_one_of_two_games_with_one_id(op
         viewer.pairing_link(odd, "beta"),
         viewer.pairing_link("beta", odd, "nine-mens-morris"),
         viewer.pairing_link("alpha", "absent"),
-        viewer.game_links(games)[1] + "&turn=2",
+        f"#game={viewer.game_keys(games)[1]}&turn=2",
     ]
     anchors = "".join(f'<p><a id="l{n}" href="{link}">link</a>' for n, link in enumerate(links))
     path = tmp_path / "report.html"
-    embedded = str(viewer.embed(games, ["", "upset"]))
+    embedded = str(logged.embedded(games, ["", "upset"]))
     path.write_text(f'<meta charset="utf-8">{anchors}<p style="height: 200vh">{embedded}')
     page = open_page(path)
     page.keyboard.press("ArrowRight")
@@ -226,7 +227,7 @@ def report_with(games, open_page, tmp_path, hash="", **options):
     path = tmp_path / "report.html"
     path.write_text(
         f'<meta charset="utf-8">{menu}<p id="ratings" style="height: 200vh"></p>'
-        f'<section id="games"><h2>Games</h2>{viewer.embed(games)}</section>'
+        f'<section id="games"><h2>Games</h2>{logged.embedded(games)}</section>'
     )
     return open_page(path, hash, **options)
 
@@ -372,4 +373,4 @@ def test_mills_that_are_followed_move_by_move_are_those_of_each_position(variant
 
 def test_a_game_costs_about_a_kilobyte():
     games = [random_game("morris", seed, id=seed) for seed in range(50)]
-    assert len(viewer.embed(games)) - len(viewer.embed([])) < 50 * 1500
+    assert len(logged.embedded(games)) - len(logged.embedded([])) < 50 * 1500

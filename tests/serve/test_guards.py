@@ -3,10 +3,10 @@
 import socket
 from types import SimpleNamespace
 
-import numpy as np
 import pytest
 
-from arena.serve import limits, server, snapshot
+from arena.serve import guard as limits
+from arena.serve import server
 from logged import logged_game, write_tournament
 from serving import data_of, links_of, served, tables_of
 
@@ -119,11 +119,6 @@ def test_pseudonyms_leave_no_real_name_in_any_page_or_address(tmp_path, spring_g
         )
         ids = [int(row["Game"]) for row in tables_of(site.get(f"{url}/games"))[0]]
         assert ids != sorted(ids)  # which would follow the alphabet of the real names
-
-
-def test_shuffled_ids_stay_distinct():
-    ids = np.concatenate([np.arange(1, 50_000), 2**24 + np.arange(50_000)])
-    assert len(set(snapshot._shuffled(ids).tolist())) == len(ids)
 
 
 def test_a_classroom_is_not_told_what_is_damaged_but_the_terminal_is(tmp_path):

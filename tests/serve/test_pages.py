@@ -13,7 +13,7 @@ import pytest
 from arena.records.log.writer import open_log
 from arena.records.manifest import Settings
 from arena.records.pgn_writer import format_game
-from arena.serve import source
+from arena.serve import library as source
 from in_process import run
 from logged import logged_game, write_tournament
 from serving import data_of, links_of, served, tables_of, text_of
@@ -105,7 +105,11 @@ def test_every_link_of_every_kind_of_page_leads_somewhere(site):
     ("address", "status", "words"),
     [
         ("/results/autumn", 404, 'There is no tournament named "autumn" here.'),
-        ("/results/spring/bot?name=betta", 404, 'no bot named "betta"; did you mean "beta"?'),
+        (
+            "/results/spring/bot?name=betta",
+            404,
+            'no bot named "betta" in "spring"; did you mean "beta"?',
+        ),
         ("/results/spring/games/121", 404, "spring has no game 121."),
         ("/results/spring/games/x", 400, 'game is a whole number, not "x"'),
         ("/results/spring/games?page=-1", 400, 'page is a whole number, not "-1"'),

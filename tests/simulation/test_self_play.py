@@ -18,7 +18,7 @@ from arena.players.seats.builtin import builtin_policy
 from arena.records.loading.sources import load_games
 from arena.simulation.self_play import Simulation, plan_self_play
 from arena.simulation.study import plan_study, stream_study
-from arena.tournament.plan.request import Execution
+from arena.tournament.request import Execution
 from in_process import run
 from mill_engine.color import OUTCOMES
 from mill_engine.search.policy import Duel

@@ -11,12 +11,11 @@ from PIL import Image
 from arena import ArenaError, Position
 from arena.records.loading.sources import load_games
 from arena.simulation.api import simulation_rows
-from arena.simulation.rows import difference, study_rows
+from arena.simulation.rows import cautions, difference, difference_verdicts, study_rows
 from arena.simulation.self_play import Split
 from arena.simulation.study import StudyResult, plan_study, stream_study
-from arena.simulation.words import cautions, difference_verdicts
 from arena.stats.interval import score_interval
-from arena.tournament.plan.request import Execution
+from arena.tournament.request import Execution
 from in_process import run
 from no_workers import no_workers
 from played import USER_VARIANTS

@@ -4,14 +4,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from arena.stats.fit import Fit, fit_games
+from arena.stats.advantage import choose_basis
+from arena.stats.fit import C, Fit, fit_games
 from arena.stats.match import MatchTally
-from arena.stats.model import C
-from arena.stats.pairs import choose_basis
-from arena.stats.ratings import chance_better
+from arena.stats.ratings import chance_better, find_surprises
 from arena.stats.sample import Sample
 from arena.stats.sprt import BOUND, llr, score_of
-from arena.stats.surprises import find_surprises
 from simulated import expected_score, round_robin
 
 FEW_DRAWS, MANY_DRAWS = 0.8, 11  # draw margins that give about 10% and 90% draws
@@ -171,8 +169,8 @@ def test_the_sequential_test_keeps_both_error_rates(draws, bound):
 
 @pytest.mark.parametrize("draws", [0.1, 0.9])
 def test_a_matchs_elo_interval_holds_the_truth_95_times_in_100(draws):
-    tally, hits = MatchTally(), []
+    hits = []
     for counts in np.random.default_rng(7).multinomial(400, pair_chances(10, draws), 2000):
-        tally.counts = counts.tolist()
+        tally = MatchTally(counts.tolist())
         hits.append(tally.elo.low < 10 < tally.elo.high)
     assert 0.935 < np.mean(hits) < 0.965

@@ -4,11 +4,10 @@ import pytest
 
 from arena.records.loading.sources import load_games
 from arena.records.manifest import Player, Settings, Stage, write_manifest
-from arena.report.estimates import Study
 from arena.report.findings import findings
-from arena.stats.present.changes import describe_changes
+from arena.report.report_data import ReportData
 from arena.stats.present.match import MatchResult
-from arena.stats.present.ratings import describe_best
+from arena.stats.present.ratings import describe_best, describe_changes
 from arena.stats.ratings import rating_tables
 from leagues import legal_games
 from logged import write_tournament
@@ -103,7 +102,7 @@ def test_a_variant_that_got_worse_is_part_of_the_answer(workspace):
 
 def test_two_unrelated_bots_are_not_asked_about_a_change(workspace):
     write(workspace, "m", [("a", "b", 1, 0.5)] * 10)
-    questions = [item.question for item in findings(Study.of(load_games(["m"])))]
+    questions = [item.question for item in findings(ReportData.of(load_games(["m"])))]
     assert questions == ["Is a better than b?", "Does moving first matter?"]
 
 

@@ -6,10 +6,9 @@ import trueskill
 from scipy import optimize, stats
 
 from arena.stats import fit as fitting
-from arena.stats.fit import Fit, fit_games
-from arena.stats.model import LOGISTIC, NORMAL, SKILL_SD, C
+from arena.stats.fit import LOGISTIC, NORMAL, SKILL_SD, C, Fit, fit_games
+from arena.stats.game_by_game import rate_games
 from arena.stats.sample import Sample
-from arena.stats.sequential import rate_games
 from simulated import from_counts, round_robin
 
 PINNED = {
@@ -88,7 +87,7 @@ def test_the_sequential_rating_matches_its_pins():
 @pytest.mark.parametrize("draw_chance", [0.001, 0.5, 0.95])
 def test_the_sequential_rating_is_that_of_the_packages_factor_graph(draw_chance):
     sample = Sample.of(round_robin(np.random.default_rng(3), [9, 3, 0, -8], 30, 1, 3))
-    games = list(zip(sample.variant, sample.white, sample.black, sample.outcome, strict=True))
+    games = list(zip(sample.variant, sample.first, sample.second, sample.outcome, strict=True))
     rules = trueskill.TrueSkill(tau=0, draw_probability=draw_chance)
     ratings = [rules.create_rating()] * 4
     for _, first, second, outcome in games:

@@ -7,24 +7,24 @@ import pytest
 
 import plain_solver
 from arena import Position
-from arena.stats.grading import Grade, accuracy, deciding_turn, grade_game
+from arena.analysis.review import WORTH, Grade, Grader
 from mill_engine.catalog import get_variant
 from mill_engine.solving import api as solved
-from played import game_of, random_game
+from played import accuracy, game_of, grade_game, random_game
 
-FOR_THE_MOVER = {"win": "loss", "draw": "draw", "loss": "win"}
+WIN, DRAW, LOSS = WORTH.values()
 
 
 def test_a_short_game_is_graded_move_by_move():
     game = game_of("three-mens-morris", "a1 b2 a2 c1 a3")
     assert grade_game(game) == [
-        Grade("win", "draw", "b2"),
-        Grade("draw", "draw"),
-        Grade("draw", "loss", "a3"),
-        Grade("win", "loss", "a3"),
-        Grade("win", "win"),
+        Grade(WIN, DRAW, "b2"),
+        Grade(DRAW, DRAW),
+        Grade(DRAW, LOSS, "a3"),
+        Grade(WIN, LOSS, "a3"),
+        Grade(WIN, WIN),
     ]
-    assert deciding_turn(game, grade_game(game)) == 3
+    assert Grader().review(game).key_turns == (3,)
 
 
 @pytest.mark.parametrize("name", ["achi:quiet_limit=10", "three-mens-morris:quiet_limit=7"])
@@ -34,11 +34,11 @@ def test_grades_equal_those_of_a_full_search_and_the_better_move_keeps_the_value
         game = replace(random_game(name, seed), seed=seed)
         position = Position.start(name)
         for move, grade in zip(game.moves, grade_game(game), strict=True):
-            assert grade.before == minimax.value(position)
-            assert grade.after == FOR_THE_MOVER[minimax.value(position.play(move))]
-            assert bool(grade.better) == grade.blunder
-            if grade.blunder:
-                assert FOR_THE_MOVER[minimax.value(position.play(grade.better))] == grade.before
+            assert grade.before == WORTH[minimax.value(position)]
+            assert grade.after == 1 - WORTH[minimax.value(position.play(move))]
+            assert bool(grade.better) == (grade.before != grade.after)
+            if grade.better:
+                assert 1 - WORTH[minimax.value(position.play(grade.better))] == grade.before
             position = position.play(move)
 
 
@@ -49,12 +49,12 @@ def test_a_game_from_elsewhere_is_graded_without_our_draw_rules():
         grades = grade_game(game)
         assert None not in grades
         assert grades[6:10] * 400 == grades[6:]
-        assert any(grade.before != "draw" for grade in grades[-4:])
+        assert any(grade.before != DRAW for grade in grades[-4:])
 
 
 def test_prescribed_moves_are_not_graded_or_counted():
     game = game_of("three-mens-morris", "a1 b2 a2 c1 a3", opening_turns=1)
-    assert grade_game(game)[:2] == [None, Grade("draw", "draw")]
+    assert grade_game(game)[:2] == [None, Grade(DRAW, DRAW)]
     rows = accuracy([game]).set_index("bot")
     assert rows.loc["alpha", ["moves", "kept", "win_to_draw"]].tolist() == [2, 1, 0]
     assert rows.loc["beta", ["moves", "kept", "win_to_loss"]].tolist() == [2, 1, 1]
@@ -64,7 +64,7 @@ def test_no_turn_decided_a_faultless_game_or_one_that_a_forfeit_overturned():
     faultless = game_of("mlynek", "a1 b2", result="1/2-1/2")
     overturned = game_of("three-mens-morris", "a1 b2 a2 c1", result="0-1", termination="crash")
     for game in (faultless, overturned):
-        assert deciding_turn(game, grade_game(game)) is None
+        assert Grader().review(game).key_turns == ()
 
 
 def test_accuracy_counts_each_kind_of_blunder_for_its_maker():

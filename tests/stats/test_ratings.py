@@ -119,5 +119,5 @@ def test_the_cross_table_counts_from_the_rows_side():
 
 
 def test_an_unknown_method_is_refused():
-    with pytest.raises(UsageError, match='no rating method named "glicko"'):
+    with pytest.raises(UsageError, match="one of trueskill, sequential, elo, not 'glicko'"):
         rating_tables(league(), "glicko")

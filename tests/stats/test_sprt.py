@@ -1,11 +1,12 @@
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from arena.stats.match import MatchTally
+from arena.stats.match import MatchTally, Pairs
 from arena.stats.present.match import MatchResult, describe_elo
 from arena.stats.sprt import BOUND, elo_estimate, llr
 
@@ -35,14 +36,22 @@ def test_swapping_the_bots_mirrors_the_llr(counts, elo0, elo1):
 
 
 def test_the_test_loads_no_numpy():
-    code = "import sys, arena.stats.match; sys.exit('numpy' in sys.modules)"
+    code = (
+        "import sys, arena.stats.sprt, arena.tournament.session; sys.exit('numpy' in sys.modules)"
+    )
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 
+def tally_of(pairs, sprt=()):
+    """Each pair is A's two scores, its opening, its moves, and whether it had a forfeit."""
+    scores, *texts, forfeits = zip(*pairs, strict=True) if pairs else [()] * 4
+    openings, moves = (np.unique(column, return_inverse=True)[1] for column in texts)
+    columns = np.reshape(scores, (-1, 2)), openings, moves.astype(np.uint64)
+    return MatchTally.of(Pairs(*columns, np.array(forfeits, bool)), sprt)
+
+
 def test_copies_of_a_pair_count_once_and_cannot_end_the_test():
-    tally = MatchTally((0, 10))
-    for _ in range(1000):
-        tally.add((1, 0.5), "", "same")
+    tally = tally_of([((1, 0.5), "", "same", False)] * 1000, (0, 10))
     assert (tally.counts, tally.collapsed, tally.distinct) == ([0, 0, 0, 1, 0], 999, 1)
     assert (tally.wins, tally.draws, tally.losses, tally.verdict) == (1000, 1000, 0, "undecided")
     remark = MatchResult("a", "b", tally, {}, False, None).remarks()[-1]
@@ -50,20 +59,20 @@ def test_copies_of_a_pair_count_once_and_cannot_end_the_test():
 
 
 def test_chance_repeats_all_count_once_another_pair_turns_up():
-    tally = MatchTally()
-    for moves, scores in [("a", (1, 1))] * 3 + [("b", (0, 0.5)), ("a", (1, 1))]:
-        tally.add(scores, "d2", moves)
-    tally.add((1, 1), "d6", "c")
-    tally.add((1, 1), "d6", "c")
+    same, other = ((1, 1), "d2", "a", False), ((0, 0.5), "d2", "b", False)
+    tally = tally_of([same, same, same, other, same, *[((1, 1), "d6", "c", False)] * 2])
     assert (tally.counts, tally.collapsed) == ([0, 1, 0, 0, 5], 1)
 
 
+def test_a_test_stops_at_the_pair_that_releases_the_copies_and_no_sooner():
+    same, other = ((1, 1), "d2", "a", False), ((1, 0.5), "d2", "b", False)
+    tally = tally_of([same] * 300 + [other] + [same] * 9, (0, 10))
+    assert (tally.pairs, tally.counts, tally.verdict) == (301, [0, 0, 0, 1, 300], "yes")
+
+
 def test_forfeits_never_collapse_nor_release_copies():
-    tally = MatchTally()
-    for _ in range(5):
-        tally.add((0.5, 0.5), "", "same")
-        tally.add((0, 0), "", "crash", forfeit=True)
-    assert (tally.counts, tally.forfeit_pairs) == ([5, 0, 1, 0, 0], 5)
+    tally = tally_of([((0.5, 0.5), "", "same", False), ((0, 0), "", "crash", True)] * 5)
+    assert tally.counts == [5, 0, 1, 0, 0]
 
 
 @pytest.mark.parametrize(
@@ -81,8 +90,6 @@ def test_forfeits_never_collapse_nor_release_copies():
     ],
 )
 def test_every_kind_of_match_gets_true_words(pairs, words, verdict):
-    tally = MatchTally()
-    for number, scores in enumerate(pairs):
-        tally.add(scores, "", number)
+    tally = tally_of([(scores, "", number, False) for number, scores in enumerate(pairs)])
     assert words in describe_elo(tally)
     assert tally.verdict == verdict

@@ -10,10 +10,10 @@ from click.testing import CliRunner
 from arena.cli.main import cli
 from arena.records.loading.sources import load_games
 from arena.records.manifest import Settings, Stage
-from arena.records.rounds import Round, read_rounds
-from arena.report.estimates import Study
+from arena.records.schedule import Round, read_rounds
 from arena.report.findings import cautions, findings
 from arena.report.pseudonyms import Pseudonyms
+from arena.report.report_data import ReportData
 from arena.stats.present import tables
 from arena.stats.present.ratings import describe_unfinished
 from leagues import class_league, legal_games
@@ -61,7 +61,7 @@ def test_the_reports_headline_is_the_verdict_of_the_games(workspace, counted, ve
     [row] = rows("advantage")
     assert row["verdict"].startswith(verdict)
     assert ("is ruled out" in row["verdict"]) == verdict.startswith("No advantage")
-    assert findings(Study.of(load_games([])))[-1].answer.startswith(verdict)
+    assert findings(ReportData.of(load_games([])))[-1].answer.startswith(verdict)
 
 
 def test_a_headline_over_several_variants_claims_nothing_for_one_that_cannot_tell(workspace):
@@ -72,7 +72,7 @@ def test_a_headline_over_several_variants_claims_nothing_for_one_that_cannot_tel
     games = [game for frame in frames for game in legal_games(frame)]
     games = [replace(game, id=at + 1, pair=at // 2 + 1) for at, game in enumerate(games)]
     write_tournament(workspace / "results" / "t", games)
-    assert findings(Study.of(load_games([])))[-1].answer == (
+    assert findings(ReportData.of(load_games([])))[-1].answer == (
         "No advantage was found in Młynek. These games cannot tell for Achi."
     )
 
@@ -106,7 +106,7 @@ def test_a_stopped_run_says_so_wherever_it_is_judged(workspace):
     stopped = "t is not finished: 42 of 3,000 games played"
     assert stopped in arena("advantage").stdout
     assert stopped in (text := arena("ratings").stdout) and "a is best so far" in text
-    assert cautions(Study.of(load_games([])))[0].startswith(stopped)
+    assert cautions(ReportData.of(load_games([])))[0].startswith(stopped)
 
 
 @pytest.mark.parametrize(("rounds", "sentence"), [(5, "2 of 10 games"), (1, ""), (None, "")])
@@ -115,7 +115,7 @@ def test_an_adaptive_run_is_unfinished_until_its_last_round(workspace, rounds, s
     stages, folder = (Stage(players=("a", "b"), games=2, rounds=rounds),), workspace / "results/t"
     manifest = write_tournament(folder, games, stages=stages, settings=Settings(adaptive=True))
     read_rounds(folder, manifest).store(Round(0, False, [(0, 1)]))
-    for games in (load_games([]), Pseudonyms("key.csv").disguise(load_games([]))):
+    for games in (load_games([]), Pseudonyms("key.csv").applied_to(load_games([]))):
         text = describe_unfinished(games)
         assert sentence in text and bool(text) == bool(sentence)
 
@@ -181,7 +181,7 @@ def test_an_anchored_rating_does_not_move_when_strong_bots_join(workspace):
         ("gredy=25", 2, 'did you mean "greedy"'),
         ("greedy=high", 2, 'as in greedy=25, not "high"'),
         ("greedy=nan", 2, 'not "nan"'),
-        ("=25", 2, "has no game here"),
+        ("=25", 2, 'no bot named ""'),
         ("greedy", 0, "The anchor greedy lost every game, so the games do not say how far"),
         ("x=1", 0, "Only group 2 is on the scale of the anchor x."),
     ],

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from arena.records.manifest import LOG_FILE, Manifest, Player, Settings, Stage, write_manifest
 from arena.records.pgn_writer import format_game
+from arena.replay import viewer
 from mill_engine.catalog import get_variant
 from played import game_of, random_moves
 
@@ -61,3 +62,8 @@ def write_tournament(folder, games, versions=None, variants=(), **changes):
     write_manifest(folder, manifest)
     (folder / LOG_FILE).write_bytes("".join(map(format_game, games)).encode())
     return manifest
+
+
+def embedded(games, captions=()):
+    """The viewer, as a report holds it."""
+    return viewer.markup(viewer.games_data(games, captions), alone=False)

@@ -2,6 +2,8 @@
 
 import random
 
+from arena.analysis.review import Grader
+from arena.analysis.rows import Totals
 from arena.records.game import Game
 from mill_engine.catalog import BUILTIN_VARIANTS, get_variant
 from mill_engine.position import Position
@@ -47,3 +49,11 @@ def random_moves(variant, rng):
 
 def random_game(variant, seed, **fields):
     return game_of(variant, random_moves(variant, random.Random(seed)), **fields)
+
+
+def grade_game(game):
+    return Grader().review(game).grades
+
+
+def accuracy(games):
+    return Totals(exact=True, reviews=map(Grader().review, games)).frame()

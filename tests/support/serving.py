@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 import httpx
 
-from arena.serve.options import ServeOptions
+from arena.serve.library import ServeOptions
 from arena.serve.server import open_server
 
 

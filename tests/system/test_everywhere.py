@@ -68,7 +68,7 @@ def test_a_stored_command_is_read_alike_everywhere():
 @contextmanager
 def program(code, folder):
     launch = system.Launch(guardian, [sys.executable, "-u", "-c", code], [], folder, os.environ)
-    with closing(system.Family(launch)) as family:
+    with closing(system.ProcessTree(launch)) as family:
         try:
             assert hear(family, 1) == b"\n"
             yield family
@@ -98,7 +98,7 @@ def test_a_family_is_frozen_whole_and_ends_with_its_first_process(tmp_path):
         wait_for(lambda: beats.stat().st_size > size)
         system.write_pipe(family.requests, b"\n")
         assert hear(family, 1) == b""
-        assert family.ending(60) == system.Ending("ended with exit status 5")
+        assert family.ending(60) == system.ProcessEnd("ended with exit status 5")
         wait_for(lambda: not any(map(psutil.pid_exists, pids)))
 
 
@@ -115,7 +115,7 @@ def test_it_is_known_whether_a_program_has_read_its_input(tmp_path):
 
 def test_a_program_that_is_not_there_ends_as_in_a_shell(tmp_path):
     launch = system.Launch(guardian, ["./missing"], [], tmp_path, os.environ)
-    with closing(system.Family(launch)) as family:
+    with closing(system.ProcessTree(launch)) as family:
         assert [hear(family, 1), hear(family, 1)] == [b"\n", b""]
         assert family.ending(60).how == "ended with exit status 127"
         family.kill()

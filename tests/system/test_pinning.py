@@ -5,8 +5,8 @@ from itertools import count
 
 import pytest
 
-from arena.system.linux import pinning
-from arena.system.linux.pinning import Reading, better_cores
+from arena.system import linux as pinning
+from arena.system.linux import Reading, better_cores
 from running import wait_for
 
 

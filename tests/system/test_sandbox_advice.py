@@ -1,8 +1,7 @@
 import pytest
 
 from arena import ArenaError, system
-from arena.players.process.sandbox import Sandbox
-from arena.players.process.sandbox_advice import remedy
+from arena.players.process.sandbox import Sandbox, remedy
 from running import write
 
 LOOPBACK = "bwrap: loopback: Failed RTM_NEWADDR: Operation not permitted"

@@ -9,9 +9,9 @@ import pytest
 from scipy.stats import rankdata
 
 from arena.records.manifest import Manifest, Player, Settings, Stage
-from arena.records.rounds import Rounds
+from arena.records.schedule import Rounds
 from arena.stats.ratings import rating_tables
-from arena.tournament.plan.adaptive import next_round
+from arena.tournament.league import next_round
 from mill_engine.catalog import get_variant
 from simulated import C, games_frame
 

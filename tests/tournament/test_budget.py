@@ -4,10 +4,11 @@ from pathlib import Path
 
 import pytest
 
+import arena
 from arena.records.manifest import read_manifest
-from arena.tournament import budget
-from arena.tournament.budget import Budget
+from arena.tournament import request as budget
 from arena.tournament.dry_run import longest_game
+from arena.tournament.request import Budget
 from in_process import run
 from mill_common.errors import UsageError
 from mill_common.words import describe_duration
@@ -22,7 +23,7 @@ def time_for(monkeypatch):
     """Lets budgets end when the log holds so many games, whatever the clock says."""
 
     def allow(most):
-        monkeypatch.setattr(Budget, "left_to_play", lambda _, _bots, games: most - games)
+        monkeypatch.setattr(Budget, "left_to_play", lambda _, _bots, games, _report: most - games)
 
     return allow
 
@@ -55,9 +56,28 @@ def test_durations_are_told_in_two_units_and_rounded_up():
 
 def test_time_is_kept_back_for_the_report_but_never_over_half(monkeypatch):
     monkeypatch.setattr(budget.time, "monotonic", lambda: 0.0)
-    assert Budget("2h").left_to_play(bots=60, games=10**6) == 7200 - 480
-    assert Budget("2h").left_to_play(bots=60, games=0) == 7200 - 170
-    assert Budget("10s").left_to_play(bots=60, games=0) == 5
+    assert Budget("2h").left_to_play(bots=60, games=10**6, report=True) == 7200 - 480
+    assert Budget("2h").left_to_play(bots=60, games=0, report=True) == 7200 - 170
+    assert Budget("10s").left_to_play(bots=60, games=0, report=True) == 5
+
+
+@pytest.mark.parametrize(("flags", "kept_back"), [([], 300), (["--no-report"], 17.35)])
+def test_time_is_kept_back_for_a_report_only_if_one_is_written(
+    workspace, monkeypatch, flags, kept_back
+):
+    left, usual = [], Budget.left_to_play
+    monkeypatch.setattr(budget.time, "monotonic", lambda: 0.0)
+    monkeypatch.setattr(
+        Budget,
+        "left_to_play",
+        lambda own, bots, _, report: left.append(usual(own, bots, 15_000, report)) or 0,
+    )
+    monkeypatch.setattr("arena.report.build.write_report", lambda *_: "unwritten")
+    run("run", "random", "greedy", "--budget", "10m", *QUICK[:-1], *flags)
+    assert left[-1] == pytest.approx(600 - kept_back)
+    with pytest.warns(UserWarning, match="no game was logged within the budget of 10m"):
+        arena.resume("t", budget="10m")
+    assert left[-1] == pytest.approx(600 - 17.35)
 
 
 def test_a_league_with_no_last_round_plays_each_night_until_the_time_is_up(workspace, time_for):
@@ -72,15 +92,19 @@ def test_a_league_with_no_last_round_plays_each_night_until_the_time_is_up(works
     assert 70 <= second.logged <= 72
     run("resume", "t", "--workers", 1, "--no-report")  # finishes the round, and starts no other
     assert [game.id for game in games_of("t")] == list(range(1, 105))
+    time_for(120)
     said = run("resume", "t", "--drop", "random", "--budget", "1h", "--no-report").stderr
-    assert "with 104 games logged (0 new)" in said
+    assert len(later := games_of("t")[104:]) >= 16
+    assert f"with {104 + len(later)} games logged ({len(later)} new)" in said
+    assert "random" not in {bot for game in later for bot in (game.white, game.black)}
 
 
 def test_a_game_that_outlasts_the_budget_is_given_up_and_not_scored(workspace):
     write("slow.py", "import time\ndef choose_move(position): time.sleep(600)")
     words = ["match", "slow.py", "random", "--move-time", 900, "--budget", "3s", *QUICK]
     done = run(*words)
-    assert "The time is up, with 0 of 200 games" in done.stderr
+    assert "The time is up, with 0 of 200 games logged: 3s was too short" in done.stderr
+    assert "Go on with a longer --budget, or with none: arena resume t\n" in done.stderr
     assert "no pair of games was finished" in done.stdout and games_of("t") == []
 
 

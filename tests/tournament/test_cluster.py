@@ -8,7 +8,7 @@ import psutil
 import pytest
 from distributed import LocalCluster
 
-from arena.workers.cluster_connection import connection
+from arena.workers.cluster import connection
 from benchmarks.loopback import loopback_cluster
 from in_process import run
 from mill_common.errors import ArenaError

@@ -9,7 +9,7 @@ import pytest
 
 from arena.records.loading.sources import load_games
 from arena.records.manifest import read_manifest
-from arena.tournament.plan.command import repeat_command
+from arena.tournament.plan import repeat_command
 from in_process import run
 from running import NAIVE, essence, files_in, games_of, write
 

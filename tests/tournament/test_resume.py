@@ -7,9 +7,9 @@ from pathlib import Path
 import psutil
 import pytest
 
-from arena.players.revisions import REVISIONS
+from arena.players.names import REVISIONS
 from arena.records.manifest import read_manifest
-from arena.tournament.plan.request import Execution, TournamentOptions
+from arena.tournament.request import Execution, TournamentOptions
 from arena.tournament.session import start
 from in_process import run
 from mill_common.errors import ArenaError

@@ -10,9 +10,9 @@ import pytest
 
 import arena as package
 from arena import Position
-from arena.players.entry.bundle import Bundle
+from arena.players.bundle import Bundle
 from arena.records.manifest import read_manifest
-from arena.tournament.plan.command import repeat_command
+from arena.tournament.plan import repeat_command
 from in_process import run
 from mill_engine.solving.api import oracle_for
 from running import essence, files_in, games_of, play, write

@@ -6,11 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from arena.records.log.ids import IdSet
+from arena.records.log.reader import IdSet
 from arena.records.manifest import Manifest, Player, Settings, Stage
-from arena.tournament.plan.order import PlayOrder
-from arena.tournament.plan.schedule import Schedule
-from arena.tournament.round_robin import RoundRobin
+from arena.records.schedule import Schedule
+from arena.tournament.round_robin import PlayOrder, RoundRobin
 from mill_engine.catalog import get_variant
 
 STAGES = st.lists(
@@ -46,7 +45,7 @@ def fixtures(planned):
 def test_any_history_of_stages_wants_each_game_of_the_last_one_once(stages, gauntlet):
     manifest, grown = schedule(stages, gauntlet)
     last = manifest.stages[-1]
-    found = Counter((f.variant.name, f.white.name, f.black.name, f.round) for f in fixtures(grown))
+    found = Counter((f.variant.name, f.white.name, f.black.name, f.number) for f in fixtures(grown))
     assert found == Counter(
         (variant, *(pairing if number % 2 else pairing[::-1]), number)
         for variant in ("mlynek", "achi")
@@ -90,7 +89,7 @@ def test_wherever_a_round_robin_stops_the_bots_have_about_as_many_games(bots):
     stage = Stage(players=tuple(player.label for player in players), games=2000 // bots // 2 * 2)
     manifest = replace(schedule([("ab", 0)])[0], players=players, stages=(stage,))
     games = dict.fromkeys(stage.players, 0)
-    for fixture in PlayOrder(manifest).fixtures(range(1, manifest.planned_games + 1)):
+    for fixture in PlayOrder(manifest).fixtures(range(1, Schedule(manifest).planned + 1)):
         games[fixture.white.label] += 1
         games[fixture.black.label] += 1
         if fixture.id % 20 == 0:

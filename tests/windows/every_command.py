@@ -9,7 +9,7 @@ from textwrap import dedent
 from urllib.request import ProxyHandler, build_opener
 
 from arena import run_tournament
-from arena.cli.commands.bot import command as bot_commands
+from arena.cli.commands.bot import bot_command as bot_commands
 from arena.cli.main import cli
 from in_process import run
 from running import NAIVE, games_of, play, write

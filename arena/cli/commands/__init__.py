@@ -1,1 +1,1 @@
-"""One module per command, each with a `command`. Heavy imports wait until it runs."""
+"""A module for each command or family of commands. Heavy imports wait until one runs."""

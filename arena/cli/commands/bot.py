@@ -1,42 +1,56 @@
-"""`arena bot`"""
+"""`arena bot new`, `add`, `list`, `remove`, `check` and `debug`."""
 
+import re
+import sys
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from arena import system
-from arena.cli.bot_debug import debug
 from arena.cli.options import (
-    clock_option,
     complete_bot,
+    complete_source,
     guard_options,
-    move_time_option,
+    load,
+    time_options,
     variants_option,
     workers_option,
 )
-from arena.cli.terminal.output import format_option, progress, say, warn
+from arena.cli.output import Column, explain, format_option, note, print_rows, progress, say, warn
+from arena.cli.terminal import unwinding_on_signals
+from arena.records.manifest import SHORT_HASH
+from mill_common.errors import ArenaError, UsageError
+from mill_common.words import plural
+
+if TYPE_CHECKING:
+    from arena.tournament.bots.checking import Trial
+    from arena.tournament.bots.class_intake import Additions
+
+_LISTED_FILES = 20
+_LISTED_BOTS = 10
+_SHOWN_LINES = 30
+_SHOWN_CAUSES = 3
+_COUNTS = [Column(key, spec=",") for key in ("games", "wins", "draws", "losses", "forfeits")]
 
 
 @click.group("bot")
-def command() -> None:
+def bot_command() -> None:
     """Start, register and try out bots."""
 
 
-command.add_command(debug)
-
-
-@command.command()
+@bot_command.command()
 @click.argument("name")
 def new(name: str) -> None:
     """Write NAME.py, a small bot to start from."""
-    from arena.tournament.bots.listing import new_bot
+    from arena.tournament.bots.adding import new_bot
 
     path = new_bot(name, Path())
     say(f"Wrote {path}. Register it with: arena bot add {system.join_command([str(path)])}")
 
 
-@command.command()
+@bot_command.command()
 @click.argument("paths", nargs=-1, metavar="PATH...", type=click.Path(readable=False))
 @click.option("--name", help="The bot's name.  [default: the file's stem, or the folder's name]")
 @click.option("--replace", is_flag=True, help="Take over a name that is registered.")
@@ -82,10 +96,9 @@ def add(
     Each bot is loaded once in a process of its own, so use --sandbox for a stranger's. One that
     fails does not stop the rest. With --command, PATH is the program's folder, and may be left out.
     """
-    from arena.cli.views.bot import print_additions
-    from arena.players.entry.names import read_options
+    from arena.players.names import read_options
     from arena.tournament.bots.adding import AddOptions, add_bots
-    from arena.tournament.plan.request import Execution, TournamentOptions
+    from arena.tournament.request import Execution, TournamentOptions
 
     given = AddOptions(
         paths=paths,
@@ -103,27 +116,26 @@ def add(
     added.check()
 
 
-@command.command("list")
+@bot_command.command("list")
 @format_option
 def list_bots(output_format: str) -> None:
     """List the registered bots as they are now, failed submissions and the built-in bots."""
-    from arena.cli.views.bot import print_bots
-    from arena.tournament.bots import listing
+    from arena.tournament.bots import adding as listing
 
     print_bots(listing.list_bots(Path(), warn), output_format)
 
 
-@command.command()
+@bot_command.command()
 @click.argument("name", shell_complete=complete_bot)
 def remove(name: str) -> None:
     """Forget a registered bot. Its files and its games stay."""
-    from arena.tournament.bots.listing import remove_bot
+    from arena.tournament.bots.adding import remove_bot
 
     remove_bot(name, Path())
     say(f"Removed {name}.")
 
 
-@command.command()
+@bot_command.command()
 @click.argument("bots", nargs=-1, metavar="[BOT]...", shell_complete=complete_bot)
 @variants_option
 @click.option(
@@ -132,8 +144,7 @@ def remove(name: str) -> None:
 @click.option(
     "--seed", type=int, default=0, show_default=True, metavar="N", help="The games' seed."
 )
-@move_time_option
-@clock_option
+@time_options
 @guard_options
 @workers_option
 @format_option
@@ -143,9 +154,8 @@ def check(bots: tuple[str, ...], workers: int | None, output_format: str, **opti
     With no BOT, all registered bots are checked. Warnings name what would fail in the sandbox or
     on another system. Nothing is stored. The exit status is 1 if a bot does not start or forfeits.
     """
-    from arena.cli.views.bot import print_trial, print_trials
     from arena.tournament.bots.checking import check_bots
-    from arena.tournament.plan.request import Execution
+    from arena.tournament.request import Execution
 
     with progress("Checking", None) as update:
         trials = check_bots(
@@ -159,3 +169,180 @@ def check(bots: tuple[str, ...], workers: int | None, output_format: str, **opti
         print_trial(trials[0], output_format)
     else:
         print_trials(trials, output_format)
+
+
+@bot_command.command()
+@click.argument("source", shell_complete=complete_source)
+@click.argument("game", required=False, type=int)
+@click.option(
+    "--bot",
+    metavar="NAME",
+    shell_complete=complete_bot,
+    help="Which of the two.  [default: the one that forfeited, or the only one that is yours]",
+)
+@click.option("--turn", type=int, metavar="N", help="Stop before this turn of the bot's.")
+@click.option("--current", is_flag=True, help="Run the bot as it is now, and not its snapshot.")
+@click.option(
+    "--no-sandbox", is_flag=True, help="Run a sandboxed tournament's bot with all your rights."
+)
+def debug(
+    source: str | None,
+    game: int | None,
+    bot: str | None,
+    turn: int | None,
+    current: bool,
+    no_sandbox: bool,
+) -> None:
+    """Play a logged game again for one bot, and stop in the debugger.
+
+    SOURCE is a tournament, and GAME an id from `arena games`; a number alone is a game of the
+    latest tournament. The bot gets the same seeds and is asked for all its turns again, with no
+    deadline. It stops at an exception, at breakpoint(), or before --turn.
+
+    Away from a terminal, the position and the traceback are printed. For a program, the protocol's
+    lines are. The exit status is 1 if the bot makes a fault.
+    """
+    from arena.cli.commands.debug import debug_bot
+    from arena.players.debug.case import find_case
+    from arena.replay.saving import row_of
+
+    if game is None:
+        if not re.fullmatch("[0-9]{1,18}", source or ""):
+            raise UsageError(f"name the game too; `arena games {source}` lists their ids")
+        game, source = int(source or ""), None
+    games = load(source)
+    if not games.manifests:
+        raise UsageError(f"{source} holds games but no bots; name a tournament")
+    case = find_case(games.tournaments[0], games.game(row_of(games, game)), bot, turn)
+    if case.settings.sandbox and not no_sandbox:
+        raise UsageError(
+            f"{case.player.label} played in a sandbox, and would run here with all your rights; "
+            "if you trust its code, add --no-sandbox"
+        )
+    with unwinding_on_signals():
+        status = debug_bot(case, games.paths[0].parent, Path(), current)
+    click.get_current_context().exit(status)
+
+
+def print_additions(added: "Additions") -> None:
+    """Says nothing of a submission that is as it was, but counts it."""
+    from arena.players.inspection import USES
+    from arena.tournament.bots.class_intake import Status
+
+    changed = added.having(Status.ADDED, Status.UPDATED)
+    for bot in changed:
+        assert bot.player is not None
+        files = _some(bot.player.files, _LISTED_FILES) or "no files of its own"
+        version = bot.player.version[:SHORT_HASH]
+        say(f"{bot.status.capitalize()} {bot.name}, version {version}: {files}")
+    sys.stdout.flush()
+    for bot in changed:
+        for remark in bot.remarks:
+            warn(f"{bot.name}: {remark}")
+    for bot in added.having(Status.FAILED, Status.STILL_FAILING):
+        if bot.in_class and bot.status is Status.FAILED:
+            note(f"Not added: {bot.name}: {bot.error}")
+        elif not bot.in_class and len(added.bots) > 1:
+            note(f"Not added: {bot.path or bot.name}: {bot.error}")
+    for group in added.identical:
+        say(f"Identical code: {', '.join(group)}")
+    for use in USES:
+        if names := [bot.name for bot in changed if use in bot.uses]:
+            listed = _some(names, _LISTED_BOTS if changed[0].in_class else len(names))
+            say(f"{plural(len(names), 'bot')} import{'s' * (len(names) == 1)} {use}: {listed}")
+    if any(bot.in_class for bot in added.bots) or added.having(Status.UNCHANGED, Status.REMOVED):
+        say(_summary(added))
+
+
+def _summary(added: "Additions") -> str:
+    from arena.tournament.bots.class_intake import Status
+
+    words = {Status.FAILED: "not added", Status.STILL_FAILING: "still not added"}
+    words[Status.REMOVED] = "left out since `arena bot remove`"
+    counts = {words.get(status, str(status)): len(added.having(status)) for status in Status}
+    parts = ", ".join(f"{count:,} {word}" for word, count in counts.items() if count)
+    has_more = added.identical or any(bot.uses or bot.error for bot in added.bots)
+    hint = " `arena bot list` shows each one's flags and problem." if has_more else ""
+    return f"{plural(len(added.bots), 'submission')}: {parts}.{hint}"
+
+
+def _some(names: Sequence[str], most: int) -> str:
+    more = [f"and {len(names) - most:,} more"] if len(names) > most else []
+    return ", ".join([*names[:most], *more])
+
+
+def print_bots(rows: list[dict[str, Any]], output_format: str) -> None:
+    if output_format == "table":
+        rows = [row | {"version": row["version"] and row["version"][:SHORT_HASH]} for row in rows]
+    shown = [key for key in rows[0] if any(row[key] for row in rows)]
+    print_rows(rows, [Column(key) for key in shown], output_format)
+
+
+def print_trial(trial: "Trial", output_format: str) -> None:
+    """One bot in full. Raises if it has failed."""
+    for text in trial.warnings:
+        warn(text)
+    if trial.error:
+        raise ArenaError(f"{trial.error}\nNo game was played.")
+    assert trial.manifest is not None
+    title = f"{trial.name} against {trial.manifest.players[1].label}"
+    print_rows(trial.rows(), [Column("variant"), *_COUNTS], output_format, title)
+    tell = say if output_format == "table" else note
+    allowed = trial.manifest.settings.time_for(trial.manifest.players[0])
+    limit = f" of {allowed.move_time:g} s" if allowed.move_time else ""
+    clock = f", on {allowed.describe_clock()}" if allowed.clock_base else ""
+    tell(f"\nSlowest move: {_milliseconds(trial)} ms{limit}{clock}")
+    causes = {printed.forfeit.partition(": ")[2]: printed for printed in trial.forfeits[::-1]}
+    for printed in sorted(causes.values())[:_SHOWN_CAUSES] or trial.printed[:1]:
+        game = trial.games[printed.game - 1]
+        tell(f"\nGame {game.id}, {game.variant.name}: {printed.forfeit or 'printed output'}")
+        if printed.forfeit and game.moves:
+            tell(f"  Moves: {' '.join(game.moves)}")
+        for line in printed.text.splitlines()[-_SHOWN_LINES:]:
+            tell(f"  | {line}")
+    games = plural(len(trial.games), "game")
+    if trial.forfeits:
+        tell(f"\nTo store these games for `arena bot debug`: {system.join_command(trial.command)}")
+        sys.stdout.flush()
+        raise ArenaError(f"{trial.name} forfeited {len(trial.forfeits)} of {games}")
+    but = f", but has {plural(len(trial.warnings), 'warning')}" if trial.warnings else ""
+    tell(f"\n{trial.name} played {games} without a fault{but}.")
+
+
+def print_trials(trials: "Sequence[Trial]", output_format: str) -> None:
+    """Many bots, a line each. Raises if any has failed."""
+    if output_format == "table":
+        rows = [
+            {"bot": one.name, **one.counts(one.games), "warnings": len(one.warnings)}
+            | {"slowest": _milliseconds(one) if one.games else None}
+            for one in trials
+        ]
+        last = [Column("slowest", "slowest ms", "s"), Column("warnings", spec=",")]
+        print_rows(rows, [Column("bot"), *_COUNTS, *last])
+        say()
+    else:
+        print_rows([row for one in trials for row in one.rows()], [], output_format)
+    explain([text for one in trials for text in _findings(one)], output_format, gap=False)
+    sys.stdout.flush()
+    if failed := [one for one in trials if not one.is_sound]:
+        raise ArenaError(
+            f"{len(failed):,} of {plural(len(trials), 'bot')} did not start or forfeited; "
+            "check one by itself to see its traceback and output"
+        )
+    warned = sum(bool(one.warnings) for one in trials)
+    but = f"; {warned:,} of them {'has' if warned == 1 else 'have'} warnings" if warned else ""
+    explain([f"All {len(trials):,} bots played without a fault{but}."], output_format, gap=False)
+
+
+def _findings(trial: "Trial") -> list[str]:
+    found = [str(trial.error).partition("\n")[0]] if trial.error else []
+    if trial.forfeits:
+        cause = trial.forfeits[0].forfeit.partition(": ")[2]
+        games = plural(len(trial.games), "game")
+        found.append(f"{trial.name} forfeited {len(trial.forfeits)} of {games}; the first: {cause}")
+    return found + [f"Warning: {trial.name}: {text}" for text in trial.warnings]
+
+
+def _milliseconds(trial: "Trial") -> str:
+    slowest = 1000 * trial.slowest()
+    return f"{slowest:,.2f}" if slowest >= 0.01 else "under 0.01"

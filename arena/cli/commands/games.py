@@ -1,4 +1,4 @@
-"""`arena games`: lists, filters and exports games."""
+"""`arena games` and `arena verify`: list, export and check stored games."""
 
 import sys
 from collections.abc import Iterable
@@ -6,12 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from arena.cli.options import source_argument, variant_option
-from arena.cli.terminal.output import FORMATS, Column, note, print_rows
-from arena.cli.terminal.streams import while_read
-from arena.cli.views.loading import load
-from mill_common.errors import UsageError
-from mill_common.words import escape_controls
+from arena.cli.options import load, source_argument, variant_option
+from arena.cli.output import FORMATS, Column, note, print_rows, progress, say, while_read
+from mill_common.errors import ArenaError, UsageError
+from mill_common.words import escape_controls, plural
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -21,23 +19,22 @@ if TYPE_CHECKING:
 _NUMBERS = ("id", "turns")
 _SHOWN = ("id", "variant", "white", "black", "result", "termination", "turns")
 _KEYS = (*_SHOWN, "moves", "round", "comment", "pair", "opening_turns", "start")
+_SHOWN_FAULTS = 50
 
 
 @click.command("games")
 @source_argument
 @click.option(
     "--bot",
-    "bots",
     metavar="NAME",
     multiple=True,
     help="Only this player's games. Given twice, the games between the two.",
 )
-@click.option("--white", metavar="NAME", help="Only games in which this player moved first.")
-@click.option("--black", metavar="NAME", help="Only games in which this player moved second.")
+@click.option("--white", metavar="NAME", help="Only games in which this player had White.")
+@click.option("--black", metavar="NAME", help="Only games in which this player had Black.")
 @variant_option
 @click.option(
     "--result",
-    "results",
     metavar="RESULT",
     multiple=True,
     help="1-0 (or white), 0-1 (or black), draw or unfinished; win or loss for the first --bot. "
@@ -45,14 +42,12 @@ _KEYS = (*_SHOWN, "moves", "round", "comment", "pair", "opening_turns", "start")
 )
 @click.option(
     "--termination",
-    "terminations",
     metavar="REASON",
     multiple=True,
     help="How the game ended, such as blocked or timeout; forfeit for any forfeit. Repeatable.",
 )
 @click.option(
     "--game",
-    "ids",
     metavar="ID",
     type=int,
     multiple=True,
@@ -68,10 +63,9 @@ _KEYS = (*_SHOWN, "moves", "round", "comment", "pair", "opening_turns", "start")
     help="How to print the games. All but the table include the moves.  [default: table]",
 )
 @click.option("--sanmill", is_flag=True, help="Write PGN with Sanmill's names for the variants.")
-def command(
+def games_command(
     source: str | None,
     variant: str | None,
-    limit: int | None,
     output_format: str | None,
     sanmill: bool,
     **filters: Any,
@@ -84,12 +78,12 @@ def command(
     arena games spring --bot mybot --result loss
     arena games spring --termination forfeit --format pgn
     """
-    from arena.records.loading.filters import Selection, select
+    from arena.records.loading.filters import filter_games
 
     if sanmill and output_format not in (None, "pgn"):
         raise UsageError(f"--sanmill writes PGN, so it cannot go with --format {output_format}")
     games = load(source, variant)
-    frame = select(games.frame, Selection(**filters))[:limit]
+    frame = filter_games(games, **filters)
     if frame.empty:
         note("No game matches." if len(games.frame) else "No game has been played yet.")
     if sanmill:
@@ -140,3 +134,30 @@ def _print_table(frame: "pd.DataFrame") -> None:
     rule = "─" if sys.stdout.encoding.lower().startswith("utf") else "-"
     sys.stdout.write(f"{heading}\n{rule * len(heading)}\n")
     sys.stdout.writelines("  ".join(row) + "\n" for row in while_read(zip(*columns, strict=True)))
+
+
+@click.command("verify")
+@source_argument
+@variant_option
+def verify_command(source: str | None, variant: str | None) -> None:
+    """Replay every game against the rules.
+
+    Checks each move, result and termination. In a tournament, also checks that each game is the
+    one that tournament.json plans under its id. Exits with 1 if a game is wrong.
+
+    SOURCE is a tournament's name or folder, or a file of games; by default the latest tournament.
+    """
+    from arena.tournament.verify import verify
+
+    games = load(source, variant, indexed=False)
+    with progress("Verifying", len(games.frame)) as update:
+        found = verify(games, update)
+    for row in found.faults[:_SHOWN_FAULTS]:
+        note(row["fault"])
+    total = plural(found.games, "game")
+    if faults := len(found.faults):
+        shown = f"; the first {_SHOWN_FAULTS} are listed" if faults > _SHOWN_FAULTS else ""
+        raise ArenaError(f"{faults:,} of {total} failed the check{shown}")
+    say(f"{games.name}: checked {total} and {plural(found.turns, 'turn')}, and found no fault.")
+    for text in found.notes:
+        note(text)

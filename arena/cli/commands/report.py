@@ -5,10 +5,8 @@ from typing import Any
 
 import click
 
-from arena.cli.options import method_option, sources_argument, variant_option
-from arena.cli.terminal.output import note, say, warn
-from arena.cli.views.loading import load
-from arena.cli.views.ratings import anchor_option
+from arena.cli.options import anchor_option, load, method_option, sources_argument, variant_option
+from arena.cli.output import note, say, warn
 
 
 @click.command("report")
@@ -40,7 +38,7 @@ from arena.cli.views.ratings import anchor_option
     metavar="FOLDER",
     help="Where to write the report.  [default: reports/NAME]",
 )
-def command(
+def report_command(
     sources: tuple[str, ...], variant: str | None, method: str, output: Path | None, **options: Any
 ) -> None:
     """Write a report: an HTML page, Markdown, charts and CSV tables.
@@ -51,8 +49,7 @@ def command(
     """
     games = load(sources, variant)
     note("Writing the report...")
-    from arena.report.build import write_report
-    from arena.report.folder import other_files, usual_folder
+    from arena.report.build import other_files, usual_folder, write_report
     from mill_common.words import listing
 
     key = options["pseudonyms"]

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from arena.cli.options import complete_bot, complete_variant, seed_option, sources_argument
-from arena.cli.terminal.output import note, say, warn
+from arena.cli.output import note, say, warn
 
 
 @click.command("serve")
@@ -57,7 +57,7 @@ from arena.cli.terminal.output import note, say, warn
 @click.option("--sandbox", is_flag=True, help="Keep opponents from the network and your files.")
 @seed_option
 @click.option("--open", "in_browser", is_flag=True, help="Open the address in your browser.")
-def command(in_browser: bool, **flags: Any) -> None:
+def serve_command(in_browser: bool, **flags: Any) -> None:
     """Watch tournaments, see every game and play against the bots, in a browser.
 
     SOURCE is a tournament's name or folder, or a file of games; with none, all the workspace's
@@ -66,8 +66,8 @@ def command(in_browser: bool, **flags: Any) -> None:
     import sys
     import webbrowser
 
-    from arena.cli.terminal.signals import unwinding_on_signals
-    from arena.serve.options import ServeOptions
+    from arena.cli.terminal import unwinding_on_signals
+    from arena.serve.library import ServeOptions
     from arena.serve.server import open_server
 
     options = ServeOptions(**flags)

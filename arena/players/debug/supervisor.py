@@ -16,8 +16,8 @@ import psutil
 
 from arena import system
 from arena.players.debug.case import Case
-from arena.players.process.environment import child_settings
-from arena.players.script.stacks import frames_before_ours
+from arena.players.process.sandbox import child_settings
+from arena.players.script.diagnosis import frames_before_ours
 
 _LOOK = 0.05  # seconds between looks at its memory
 _DONE = "done"
@@ -77,20 +77,20 @@ def supervise(command: Sequence[str], case: Case, trail: Trail) -> tuple[int, De
     megabytes = case.settings.memory_mb
     is_limited = case.forfeited and "memory" in case.game.comment.lower()
     reason = ""
-    family: set[psutil.Process] = set()
+    tree: set[psutil.Process] = set()
     with subprocess.Popen(command, env=os.environ | child_settings()) as child:
         try:
-            family.add(root := psutil.Process(child.pid))
+            tree.add(root := psutil.Process(child.pid))
             while child.poll() is None and not reason:
                 # Ctrl-C is for the child, which gets it too.
                 with suppress(KeyboardInterrupt, subprocess.TimeoutExpired, psutil.Error):
                     living = [root, *root.children(recursive=True)]
-                    family.update(living)
+                    tree.update(living)
                     if is_limited and system.exceeds([one.pid for one in living], megabytes << 20):
                         reason = f"it used more than {megabytes:,} MB of memory"
                     child.wait(_LOOK)
         finally:
-            for process in family:
+            for process in tree:
                 with suppress(psutil.Error):
                     process.kill()
     return child.returncode, trail.death(child.returncode, reason)

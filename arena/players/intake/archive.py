@@ -14,7 +14,7 @@ from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
-from arena.players.entry.bundle import MAX_BYTES, MAX_FILES
+from arena.players.bundle import MAX_BYTES, MAX_FILES
 from mill_common.errors import ArenaError
 from mill_common.words import composed, escape_controls, shorten
 

@@ -1,30 +1,35 @@
-"""Lays out one upload as a bot's folder: unpacked, renamed, and with its entry at the top."""
+"""Lays out one upload as a bot's folder: unpacked, renamed, and with its entry at the top.
 
+The entry is the script that plays. It is never guessed between two.
+"""
+
+import ast
 import errno
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
 from arena import system
-from arena.players.entry.bundle import Bundle, Content, FileOnDisk, Files
+from arena.players.bundle import Bundle, Content, FileOnDisk, Files
+from arena.players.gathering import ENTRY
 from arena.players.intake.archive import MAX_NESTING, Unpacker, open_archive, safe_path, shown_name
 from arena.players.intake.downloads import Upload, is_code
-from arena.players.intake.entry_file import SeveralEntries, could_play, find_entry
-from arena.players.intake.sources import (
-    MAX_CODE_BYTES,
-    MAX_SOURCE_BYTES,
-    importable,
-    notebook_files,
-)
+from arena.players.intake.notebooks import notebook_files
 from arena.players.intake.submissions import Submission
+from arena.players.source_code import MAX_SOURCE_BYTES, importable, imported, parsed
+from mill_common.decoding import describe_guess
 from mill_common.errors import ArenaError
 from mill_common.words import shorten
 
+MAX_CODE_BYTES = 16 << 20  # of all the code of a submission, which has to be parsed
 _DOCUMENTS = (".pdf", ".doc", ".docx", ".odt", ".ppt", ".pptx", ".odp")
 _OTHER_ARCHIVES = (".rar", ".7z", ".tar", ".gz", ".tgz")
 # Canvas adds -1 to -7, and then a UUID, to a name that the student has uploaded before.
 _RENAMED = re.compile(r"(.+?)-(?:[0-9]{1,3}|[0-9a-f]{8}-[0-9a-f-]{27})((?:\.\w+)*)")
+_PLAYS = re.compile(rb"^[ \t]*def[ \t]+choose_move\b", re.M)
+_MOST_CANDIDATES = 50  # beyond that, how they import each other is not worth working out
+_Trees = Mapping[str, ast.Module | None]  # None for a script that is broken
 
 
 @dataclass
@@ -143,7 +148,7 @@ class _Upload:
             return
         source, code_page = importable(path.read_bytes())
         if code_page:
-            self.remarks.append(f"{shown} is not in UTF-8, and was read as {code_page}")
+            self.remarks.append(f"{shown} is {describe_guess(code_page)}")
         self._add_script(re.sub(r"(\.py)+(\.txt)?$", "", name, flags=re.I), source, name)
 
     def _take_notebook(self, name: str, data: bytes) -> None:
@@ -230,3 +235,105 @@ def _places(names: list[str], entry: str) -> dict[str, str]:
 
 def _file(name: str) -> str:
     return PurePosixPath(name).name
+
+
+class SeveralEntries(ArenaError):
+    """More than one script could be the bot."""
+
+
+def find_entry(
+    scripts: Mapping[str, bytes], shown: Mapping[str, str], chosen: Sequence[str] = ()
+) -> tuple[str, list[str]]:
+    """The entry, and the other scripts that could play. `shown` has their names as handed in.
+
+    `chosen` are the teacher's names for an entry, which settle a tie.
+    """
+    trees = {name: parsed(source) for name, source in scripts.items()}
+    able = [name for name, tree in trees.items() if _can_play(tree, scripts[name])]
+    if not able:  # loading it will say what it lacks
+        able = [name for name in scripts if _file(name).lower() == ENTRY or len(scripts) == 1]
+    if not able:
+        raise ArenaError(
+            f"none of its scripts defines choose_move: {_listed([shown[one] for one in scripts])}"
+        )
+    for wanted in chosen:
+        fitting = [name for name in able if f"/{shown[name]}".endswith(f"/{wanted}")]
+        fitting = [name for name in fitting if shown[name] == wanted] or fitting
+        if len(fitting) == 1:
+            return fitting[0], []
+    able = _without_copies(able, scripts)
+    if len(able) > _MOST_CANDIDATES:
+        raise _tie(able, shown)
+    able = [name for name in able if not _only_uses_another(name, able, trees)] or able
+    usual = [name for name in able if _file(name) == ENTRY]
+    rivals = [name for name in able if not _is_helper(name, able, trees)] or able
+    if len(rivals) == 1:  # a bot.py is expected to have helpers
+        return rivals[0], [shown[name] for name in able if name not in rivals and not usual]
+    if usual and sum("bot" in _file(name).lower() for name in rivals) == 1:
+        return usual[0], [shown[name] for name in rivals if name != usual[0]]
+    raise _tie(rivals, shown)
+
+
+def _tie(rivals: list[str], shown: Mapping[str, str]) -> SeveralEntries:
+    names = _listed([shown[name] for name in rivals])
+    return SeveralEntries(f"{len(rivals):,} files could be the bot: {names}")
+
+
+def could_play(source: bytes) -> bool:
+    return _can_play(parsed(source), source)
+
+
+def _can_play(tree: ast.Module | None, source: bytes) -> bool:
+    if tree is None:
+        return bool(_PLAYS.search(source))
+    return any(name in ("choose_move", "Bot") for name in _defined(tree))
+
+
+def _defined(tree: ast.Module) -> Iterator[str]:
+    """The names that a module binds at its top level."""
+    waiting: list[ast.AST] = list(tree.body)
+    while waiting:
+        child = waiting.pop()
+        if isinstance(child, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
+            yield child.name
+        elif isinstance(child, ast.alias):
+            yield child.asname or child.name
+        elif isinstance(child, ast.Name) and isinstance(child.ctx, ast.Store):
+            yield child.id
+        elif isinstance(child, ast.stmt | ast.ExceptHandler):
+            waiting += ast.iter_child_nodes(child)
+
+
+def _without_copies(able: list[str], scripts: Mapping[str, bytes]) -> list[str]:
+    """Of equal scripts in one folder, any will do."""
+    first: dict[object, str] = {}
+    for name in sorted(able, key=lambda name: (_file(name) != ENTRY, name)):
+        first.setdefault((PurePosixPath(name).parent, scripts[name]), name)
+    return list(first.values())
+
+
+def _only_uses_another(name: str, able: list[str], trees: _Trees) -> bool:
+    """As a script does that tests the bot, and has no `choose_move` of its own."""
+    tree = trees[name]
+    if tree is None or _file(name).lower() == ENTRY or _has_own_play(tree):
+        return False
+    return any(_imports(tree, other) for other in able if other != name)
+
+
+def _is_helper(name: str, able: list[str], trees: _Trees) -> bool:
+    users = (trees[other] for other in able if other != name)
+    return _file(name) != ENTRY and any(tree and _imports(tree, name) for tree in users)
+
+
+def _imports(tree: ast.Module, script: str) -> bool:
+    module = PurePosixPath(script.removesuffix("/__init__.py")).stem
+    return any(module in name.split(".") for node in ast.walk(tree) for name in imported(node))
+
+
+def _has_own_play(tree: ast.Module) -> bool:
+    own = (node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef | ast.ClassDef))
+    return any(node.name in ("choose_move", "Bot") for node in own)
+
+
+def _listed(names: list[str]) -> str:
+    return shorten(", ".join(sorted(names)), 300)

@@ -9,10 +9,10 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
-from arena.players.entry.bundle import MAX_BYTES
-from arena.players.entry.gather import ENTRY
+from arena.players.bundle import MAX_BYTES
+from arena.players.gathering import ENTRY
 from arena.players.intake.archive import Member, blocks, open_archive, open_zip
-from arena.players.intake.sources import MAX_SOURCE_BYTES
+from arena.players.source_code import MAX_SOURCE_BYTES
 from mill_common.errors import ArenaError, UsageError
 from mill_common.words import composed
 

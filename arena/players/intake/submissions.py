@@ -1,19 +1,26 @@
 """`submissions/index.json`: who has handed in what, whether or not it ever started."""
 
+import itertools
 import json
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
 
+from arena.players.intake.archive import safe_name
+from arena.players.intake.downloads import Upload
+from arena.players.names import BUILTIN_BOTS, MAX_NAME
+from mill_common import checks
 from mill_common.errors import ArenaError
 from mill_common.files import locked, write_atomically
+from mill_common.words import escape_controls
 
 SUBMISSIONS_FOLDER = "submissions"
 INDEX_FILE = "index.json"
 NOT_ADDED = "not-added"  # the folder, among the submissions, of the uploads that failed
 FORMAT = 1
+_FOLDER_BYTES = 100
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,15 +68,8 @@ def read_submissions(workspace: Path) -> list[Submission]:
         raise ArenaError(f"{path} is damaged: {error}") from None
 
 
-def _submission(row: dict[str, Any]) -> Submission:
-    values: dict[str, Any] = {}
-    for item in fields(Submission):
-        if item.name in row:
-            value = row[item.name]
-            if type(value) is not (item.type if item.type in (str, bool) else list):
-                raise ValueError(f'"{item.name}" has the wrong type')
-            values[item.name] = tuple(map(str, value)) if isinstance(value, list) else value
-    found = Submission(**values)
+def _submission(row: object) -> Submission:
+    found = checks.converted(row, Submission)
     if found.folder[:1] in ("", ".") or set(found.folder) & set("/\\:"):
         raise ValueError(f'"{found.folder}" is not the name of a folder')
     return found
@@ -96,3 +96,41 @@ def write_submissions(workspace: Path, submissions: Iterable[Submission]) -> Non
     rows = [asdict(one) for one in sorted(submissions, key=lambda one: one.bot)]
     text = json.dumps({"format": FORMAT, "submissions": rows}, indent=1)
     write_atomically(workspace / SUBMISSIONS_FOLDER / INDEX_FILE, text.encode() + b"\n")
+
+
+class Naming:
+    """Names that differ only in their letters' case count as one, as folders do on a Mac."""
+
+    def __init__(self, home: Path, known: Collection[Submission], bots: Iterable[str]) -> None:
+        names = (*BUILTIN_BOTS, *bots, *(one.bot for one in known))
+        folders = (INDEX_FILE, NOT_ADDED, *(one.folder for one in known))
+        self._names = {name.casefold() for name in names}
+        self._folders = {name.casefold() for name in (*folders, *(p.name for p in home.iterdir()))}
+
+    def first_submission(self, upload: Upload, has_namesake: bool) -> Submission:
+        """Namesakes are told apart by their ids."""
+        endings = _endings(upload.id)
+        if has_namesake and upload.id:
+            next(endings)
+        name = (
+            re.sub(r"[:@/\\]", "_", escape_controls(upload.student)).lstrip("-. ").strip() or "bot"
+        )
+        bot = _take((name[: MAX_NAME - len(end)].rstrip() + end for end in endings), self._names)
+        short = safe_name(bot.encode()[:_FOLDER_BYTES].decode(errors="ignore"))
+        folder = _take((short + end for end in _endings("")), self._folders)
+        return Submission(
+            bot=bot, student=upload.student, source=upload.source, id=upload.id, folder=folder
+        )
+
+
+def _endings(own_id: str) -> Iterator[str]:
+    yield ""
+    if own_id:
+        yield f" ({own_id[:20]})"
+    yield from (f" ({number})" for number in itertools.count(2))
+
+
+def _take(names: Iterable[str], taken: set[str]) -> str:
+    name = next(name for name in names if name.casefold() not in taken)
+    taken.add(name.casefold())
+    return name

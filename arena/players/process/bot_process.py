@@ -6,22 +6,23 @@ import re
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import dataclass, field
 from time import perf_counter
-from typing import NoReturn
+from typing import NoReturn, Protocol
 
 from arena import system
-from arena.players.notes import Notes, add_notes
 from arena.players.process.captured_output import Output
 from arena.players.process.channel import FIRST_LOOK, Channel
-from arena.players.process.environment import child_settings
-from arena.players.process.limits import BotLimits
-from arena.players.process.stopwatch import Stopwatch
+from arena.players.process.sandbox import Sandbox, child_settings
 from arena.players.process.working_copy import WorkingCopy
-from arena.players.seat import GRACE, Doubtful, Forfeit
-from arena.players.turn import TurnReply
-from arena.records.game import FORFEITS
+from arena.players.seat import GRACE, Forfeit, RetryableForfeit, add_notes
+from arena.players.turn import Notes, TurnReply
+from arena.system import Times
 from mill_common.errors import ArenaError
+from mill_engine.endings import FORFEITS
 
+_WAKING = 0.005  # seconds by which a sleeper may wake late on a healthy machine
+_TICK = 0.01  # the step in which a system reports computing time
 MAX_PROCESSES = 256
 _LOOK = 0.02  # seconds between looks at a thinking bot's time, memory and output
 EXIT_TIME = 1.0  # seconds in which a bot may end by itself
@@ -29,6 +30,48 @@ _STACK_TIME = 0.5  # and in which a script that is out of time may show where it
 _OUR_START = 120
 # Where a stack can be had only by an abort, what that adds is no fault of the script's.
 _OF_THE_ABORT = re.compile(r"^(Fatal Python error: Aborted|Extension modules: .*)\n+", re.M)
+
+
+class _Freezable(Protocol):
+    def freeze(self) -> None: ...
+
+
+@dataclass
+class BotLimits:
+    memory_mb: int
+    start_time: float
+    sandbox: Sandbox | None = None
+    output_bytes: int = 64 * 1024  # what is kept of one game's output
+    record_turns: bool = False
+    check_every: float = 0.1  # seconds between checks of a bot whose turns are all quick
+    awake: set[_Freezable] = field(default_factory=set)
+
+    def freeze_others(self, but: _Freezable | None = None) -> None:
+        """Stops every other bot with all its threads and children, until it is asked again."""
+        for process in self.awake - {but}:
+            process.freeze()
+
+
+class Stopwatch:
+    """Charges the time on the wall, less what the machine's load took from the bot.
+
+    Two things are excused: time in which the bot was ready to run but had no core, and time in
+    which the referee itself was held up, as in a suspended machine. The bot always pays for as
+    long as it computed, so that it gains nothing by making load of its own.
+    """
+
+    def __init__(self, began: float, times: Times) -> None:
+        self._began = began
+        self._first = times
+        self._stalled = 0.0
+
+    def charge(self, now: float, expected: float, times: Times) -> float:
+        """The seconds to charge so far. The referee meant to look again at `expected`."""
+        self._stalled += max(0.0, now - expected - _WAKING)
+        elapsed = now - self._began
+        excused = max(self._stalled, min(times.queueing - self._first.queueing, 0.75 * elapsed))
+        computed = times.computing - self._first.computing - _TICK
+        return min(elapsed, max(elapsed - excused, computed))
 
 
 class BotProcess(Channel):
@@ -46,9 +89,9 @@ class BotProcess(Channel):
         self.alive = True
         self.doing = "start"  # for the message of a timeout
         self.used = False  # it has played an earlier game
-        self._family = system.Family(self._launch(command))
-        super().__init__(self._family)
-        self._poll_printed = self._family.poller(self._printed)
+        self._tree = system.ProcessTree(self._launch(command))
+        super().__init__(self._tree)
+        self._poll_printed = self._tree.poller(self._printed)
         limits.awake.add(self)
 
     def _launch(self, command: Sequence[str]) -> system.Launch:
@@ -74,7 +117,7 @@ class BotProcess(Channel):
         self.start_clock(_OUR_START, 0)
         try:
             self.read_line()
-        except Doubtful:
+        except RetryableForfeit:
             raise
         except Forfeit as failure:
             said = self._output.take().strip()
@@ -95,7 +138,7 @@ class BotProcess(Channel):
         self._next_look = perf_counter() + pause
 
     def _measure(self, now: float) -> None:
-        pids = self._family.pids()
+        pids = self._tree.pids()
         if len(pids) > MAX_PROCESSES:
             self._overdraw(f"it ran more than {MAX_PROCESSES} processes")
         if system.exceeds(pids, self._limits.memory_mb << 20):
@@ -112,12 +155,12 @@ class BotProcess(Channel):
 
     def _overdraw(self, reason: str) -> NoReturn:
         """What a used process holds may be left from earlier games; a new one will tell."""
-        self._fail((Doubtful if self.used else Forfeit)("crash", reason))
+        self._fail((RetryableForfeit if self.used else Forfeit)("crash", reason))
 
     def _show_stack(self) -> None:
         self.collect_output()
         kept, self._output = self._output, Output()
-        if self._family.show_stack():
+        if self._tree.show_stack():
             self._await_end(perf_counter() + _STACK_TIME)
         self.collect_output()
         shown, self._output = self._output.of_turn(self.turn), kept
@@ -131,25 +174,25 @@ class BotProcess(Channel):
                 if not (data := system.read_pipe(self._replies, system.PIPE_BYTES)):
                     return True
                 self._output.add(data, self.turn)
-        return self._family.ending(0) is not None
+        return self._tree.ending(0) is not None
 
     def awaits_input(self) -> bool:
         """Whether the bot has read all that it was sent, and has gone to sleep."""
-        return self._family.has_read_all() and system.is_asleep(self._family.pids())
+        return self._tree.has_read_all() and system.is_asleep(self._tree.pids())
 
     def held_bytes(self) -> int:
         """The memory that ending it would free."""
-        return system.held_bytes(self._family.all_pids()) if self.alive else 0
+        return system.held_bytes(self._tree.all_pids()) if self.alive else 0
 
     def freeze(self) -> None:
         if not self._computes_off_turn:
-            self._computes_off_turn = system.has_busy_thread(self._family.pids())
-        self._family.freeze()
+            self._computes_off_turn = system.has_busy_thread(self._tree.pids())
+        self._tree.freeze()
         self._frozen = True
         self._limits.awake.discard(self)
 
     def thaw(self) -> None:
-        self._family.thaw()
+        self._tree.thaw()
         self._frozen = False
         self._limits.awake.add(self)
 
@@ -189,10 +232,12 @@ class BotProcess(Channel):
 
     def _why_it_ended(self) -> Forfeit:
         self.spent = min(self.limit, perf_counter() - self._began)
-        ending = self._family.ending(5)
+        ending = self._tree.ending(5)
         if ending is None:
             return Forfeit("crash", "it closed its connection to the referee")
-        return (Doubtful if ending.from_outside else Forfeit)("crash", f"its process {ending.how}")
+        return (RetryableForfeit if ending.from_outside else Forfeit)(
+            "crash", f"its process {ending.how}"
+        )
 
     def _fail(self, forfeit: Forfeit) -> NoReturn:
         self.close()
@@ -206,7 +251,7 @@ class BotProcess(Channel):
             self.thaw()
             with suppress(OSError):
                 system.write_pipe(self._requests, farewell)
-            self._family.close_requests()
+            self._tree.close_requests()
 
     def await_exit(self) -> bool:
         """Dismisses the bot. Returns whether it ended in its time."""
@@ -218,8 +263,8 @@ class BotProcess(Channel):
         if not self.alive:
             return
         self._limits.awake.discard(self)
-        self._family.kill()
+        self._tree.kill()
         self._output.add(b"".join(line + b"\n" for line in self._lines) + self._partial, self.turn)
         self.collect_output()
         self.alive = False
-        self._family.close()
+        self._tree.close()

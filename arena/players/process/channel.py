@@ -5,7 +5,7 @@ from marshal import dumps
 from time import perf_counter, sleep
 
 from arena.players.turn import TurnReply, TurnRequest
-from arena.system import Family, read_pipe, write_pipe
+from arena.system import ProcessTree, read_pipe, write_pipe
 
 MAX_LINE = 64 * 1024
 FIRST_LOOK = 0.002  # a quicker turn costs the referee nothing but the pipes
@@ -16,12 +16,12 @@ _READ = 448  # bytes at a time; so few come from a much quicker allocator
 class Channel:
     """Calls the methods at the end, which a subclass supplies, whenever a turn is not plain."""
 
-    def __init__(self, family: Family) -> None:
-        self._requests = family.requests
-        self._replies = family.replies
-        self._printed = family.printed
-        self._poll_replies = family.poller(family.replies)
-        self._poll = self._poll_both = family.poller(family.replies, family.printed)
+    def __init__(self, tree: ProcessTree) -> None:
+        self._requests = tree.requests
+        self._replies = tree.replies
+        self._printed = tree.printed
+        self._poll_replies = tree.poller(tree.replies)
+        self._poll = self._poll_both = tree.poller(tree.replies, tree.printed)
         self._has_printed = False  # in this turn
         self._lines: deque[bytes] = deque()
         self._partial = b""

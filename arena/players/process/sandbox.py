@@ -1,22 +1,76 @@
-"""Runs a bot under bubblewrap, with a view of the system's programs and its own files alone."""
+"""The environment in which bots run, and the sandbox that hides all else from them.
+
+Under bubblewrap, a bot sees the system's programs and its own files alone.
+"""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+import mill_common
+import mill_engine
 from arena import system
-from arena.players.process.environment import FIXED, PACKAGES
-from arena.players.process.sandbox_advice import remedy
+from arena.system import CHILD_ENVIRONMENT
 from mill_common.errors import ArenaError
 
+# Ours that a bot imports.
+PACKAGES = (
+    Path(__file__).parents[2],
+    *(Path(one.__path__[0]) for one in (mill_engine, mill_common)),
+)
+_THREAD_LIMITS = (
+    "OMP_NUM_THREADS",
+    "OPENBLAS_NUM_THREADS",
+    "MKL_NUM_THREADS",
+    "BLIS_NUM_THREADS",
+    "VECLIB_MAXIMUM_THREADS",
+    "NUMEXPR_NUM_THREADS",
+    "NUMBA_NUM_THREADS",
+    "RAYON_NUM_THREADS",
+    "TF_NUM_INTRAOP_THREADS",
+    "TF_NUM_INTEROP_THREADS",
+)
+FIXED = dict.fromkeys(_THREAD_LIMITS, "1") | {"PYTHONHASHSEED": "0"}
 BOT_FOLDER = "/bot"
 TEMPORARY_BYTES = 256 << 20
 _SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/sys/devices/system/cpu")
 _SETTINGS = ("ld.so.*", "alternatives", "localtime", "java*")  # in /etc
 _PREFIX_PARTS = ("bin", "lib", "lib64", "libexec", "conf", "pyvenv.cfg")
+_REFUSED = re.compile(
+    "No permissions to create|Creating new namespace failed|RTM_NEW(ADDR|LINK)"
+    "|setting up [ug]id map|Failed to make / slave|Can't mount proc|pivot_root"
+)
+_CONTAINER_MARKS = (".dockerenv", "run/.containerenv")
+_IN_DOCKER = """
+A container forbids bubblewrap's namespaces and mounts by default. Start it with
+  docker run --security-opt seccomp=unconfined --security-opt apparmor=unconfined \\
+    --security-opt systempaths=unconfined ...
+These weaken the container's own walls, so use one that holds nothing else."""
+_DOCKER_ON_UBUNTU = """
+The host also restricts user namespaces through AppArmor. If that still stops it, run on the host
+itself, or lift the restriction there, for all programs, until the next boot:
+  sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0"""
+_ON_UBUNTU = """
+AppArmor restricts user namespaces here, as Ubuntu does from 24.04. To allow them to bubblewrap
+alone, load AppArmor's own profile for it:
+  sudo apt install apparmor-profiles
+  sudo cp /usr/share/apparmor/extra-profiles/bwrap-userns-restrict /etc/apparmor.d/
+  sudo apparmor_parser -r /etc/apparmor.d/bwrap-userns-restrict"""
+_SWITCHES = {"kernel.unprivileged_userns_clone": 1, "user.max_user_namespaces": 10000}
+
+
+def child_settings() -> dict[str, str]:
+    """What to change in our environment for a child that may run in another folder."""
+    settings = FIXED | CHILD_ENVIRONMENT
+    for name in ("PATH", "PYTHONPATH", "MILL_ARENA_CACHE"):
+        if os.environ.get(name):
+            entries = os.environ[name].split(os.pathsep)
+            settings[name] = os.pathsep.join(str(Path(entry).absolute()) for entry in entries)
+    return settings
 
 
 class Sandbox:
@@ -99,3 +153,26 @@ def _shown(paths: Iterable[Path]) -> list[str]:
 
 def _inside(path: Path, folders: Iterable[Path]) -> bool:
     return any(path.is_relative_to(folder) for folder in folders)
+
+
+def remedy(said: str, root: Path = Path("/")) -> str:
+    """The lines to add to bubblewrap's error; none if its cause is not known."""
+    if not _REFUSED.search(said):
+        return ""
+    for name, value in _SWITCHES.items():
+        if _setting(name, root) == "0":
+            return (
+                "\nUser namespaces are switched off in this kernel. Its administrator can allow "
+                f"them with:\n  sudo sysctl -w {name}={value}"
+            )
+    restricted = _setting("kernel.apparmor_restrict_unprivileged_userns", root) == "1"
+    if any((root / mark).exists() for mark in _CONTAINER_MARKS):
+        return _IN_DOCKER + (_DOCKER_ON_UBUNTU if restricted else "")
+    return _ON_UBUNTU if restricted else ""
+
+
+def _setting(name: str, root: Path) -> str:
+    try:
+        return root.joinpath("proc/sys", *name.split(".")).read_text(encoding="utf-8").strip()
+    except OSError:
+        return ""

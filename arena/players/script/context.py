@@ -6,8 +6,8 @@ import time
 from collections.abc import Mapping
 from functools import cached_property
 
-from arena.players.notes import Notes, add_notes
-from arena.players.seat import GameStart
+from arena.players.seat import GameStart, add_notes
+from arena.players.turn import Notes
 from mill_engine.move import Move
 from mill_engine.position import Position
 

@@ -1,27 +1,31 @@
-"""Plays a script's games in this process."""
+"""Plays a script's games in this process, with seeded generators and files of its own."""
 
 import errno
 import gc
 import inspect
 import os
+import random
 import sys
 import weakref
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 from types import ModuleType
 from typing import Any, NoReturn
 
 from arena.players.script.context import Context
-from arena.players.script.copy_on_write import copy_before_writing
 from arena.players.script.loader import load_script
-from arena.players.script.seeding import seed_globals
 from arena.players.script.turns import ALONE, BY_NAME, SECOND, ScriptGame
 from arena.players.seat import Forfeit, GameStart
+from mill_common.files import rename
 from mill_common.words import shorten
 from mill_engine import bits
 
 MAX_REASON = 300
+_NUMPY = "numpy.random"
+MARKER = "shares-files"  # beside the folder of a bot that has such files
+_WRITING = os.O_WRONLY | os.O_RDWR | os.O_TRUNC
 
 
 class Playing:
@@ -100,7 +104,7 @@ class Script(Playing):
     def _crash(self, error: BaseException) -> Forfeit:
         import traceback
 
-        from arena.players.intake.near_misses import explain
+        from arena.players.script.diagnosis import explain
 
         if os.getpid() != self._pid:
             end_fork(error)
@@ -197,3 +201,111 @@ def _style(choose: Callable[..., Any]) -> int:
         after = ", after self" if inspect.ismethod(choose) else ""
         raise Forfeit("crash", f"choose_move needs a parameter for the position{after}")
     return ALONE
+
+
+class _NumpySeeder:
+    """Seeds NumPy's generator when it is imported, which may be in the middle of a game."""
+
+    seed = 0
+
+    def find_spec(
+        self, name: str, path: Sequence[str] | None, _target: ModuleType | None = None
+    ) -> ModuleSpec | None:
+        spec = PathFinder.find_spec(name, path) if name == _NUMPY else None
+        if spec is not None:
+            loader: Any = spec.loader
+            run = loader.exec_module
+
+            def run_and_seed(module: ModuleType) -> None:
+                run(module)
+                module.seed(self.seed)
+
+            loader.exec_module = run_and_seed
+        return spec
+
+
+_seeder = _NumpySeeder()
+
+
+def seed_globals(seed: int) -> None:
+    random.seed(seed)
+    _seed_numpy(seed & 0xFFFFFFFF)
+
+
+def _seed_numpy(seed: int) -> None:
+    _seeder.seed = seed
+    if _NUMPY in sys.modules:
+        sys.modules[_NUMPY].seed(seed)
+    elif _seeder not in sys.meta_path:
+        sys.meta_path.insert(0, _seeder)
+
+
+def save_globals() -> tuple[Any, int, Any]:
+    """The generators' states, for scripts that take turns in one process."""
+    numpy = sys.modules.get(_NUMPY)
+    return random.getstate(), _seeder.seed, numpy and numpy.get_state()
+
+
+def restore_globals(saved: tuple[Any, int, Any]) -> None:
+    state, seed, numpy_state = saved
+    random.setstate(state)
+    if numpy_state is None:
+        _seed_numpy(seed)
+    else:
+        sys.modules[_NUMPY].set_state(numpy_state)
+
+
+@contextmanager
+def kept_globals() -> Iterator[None]:
+    """Gives the generators back as they were, to a caller in whose process a bot has played."""
+    saved = save_globals()
+    was_watching = _seeder in sys.meta_path
+    try:
+        yield
+    finally:
+        restore_globals(saved)
+        if not was_watching:
+            if _seeder in sys.meta_path:
+                sys.meta_path.remove(_seeder)
+            if saved[2] is None and _NUMPY in sys.modules:
+                sys.modules[_NUMPY].seed()  # as its import would have left it
+
+
+def copy_before_writing(folder: Path) -> None:
+    """Sees what Python's own functions open. A C library's opening goes past it."""
+
+    def watch(event: str, arguments: tuple[Any, ...]) -> None:
+        if event == "open":
+            if arguments[2] & _WRITING:
+                _own_copy(arguments[0], folder, empty=bool(arguments[2] & os.O_TRUNC))
+        elif event in ("os.truncate", "sqlite3.connect"):
+            _own_copy(_database(arguments[0]), folder, empty=False)
+
+    if folder.with_name(MARKER).exists():
+        sys.addaudithook(watch)
+
+
+def _database(name: Any) -> Any:
+    """The path in an address such as `file:book.db?mode=rw`, or None if it is only read."""
+    if not (isinstance(name, str) and name.startswith("file:")):
+        return name
+    path, _, query = name.removeprefix("file:").partition("?")
+    return None if "mode=ro" in query else path
+
+
+def _own_copy(name: Any, folder: Path, empty: bool) -> None:
+    try:
+        path = Path(os.fsdecode(name)).resolve()
+        status = path.stat()
+    except (OSError, TypeError, ValueError):  # a descriptor, or a file that is not there yet
+        return
+    if status.st_nlink < 2 or not path.is_file() or not path.is_relative_to(folder):
+        return
+    import shutil
+
+    temporary = folder.with_name(f"copy-{os.urandom(8).hex()}")
+    if empty:
+        temporary.touch(status.st_mode & 0o777)
+    else:
+        shutil.copy2(path, temporary)
+    rename(temporary, path)

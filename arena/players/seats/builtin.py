@@ -7,8 +7,8 @@ from pathlib import Path
 from time import perf_counter
 
 from arena import system
-from arena.players.entry.names import BUILTIN_BOTS, split_options, with_options
-from arena.players.process.limits import BotLimits
+from arena.players.names import BUILTIN_BOTS, split_options, with_options
+from arena.players.process.bot_process import BotLimits
 from arena.players.script.loader import load_module
 from arena.players.seat import GameStart, Seat
 from arena.players.turn import TurnReply, TurnRequest

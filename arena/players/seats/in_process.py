@@ -1,22 +1,29 @@
-"""Scripts that run inside the worker: quicker, but with no hard deadline and no protection."""
+"""Bots that share a process with their referee: quicker, but with no hard deadline or guard."""
 
 import io
 import os
 import sys
+import threading
+import traceback
+from collections.abc import Mapping
+from functools import cache
+from time import perf_counter, process_time, sleep
 from types import ModuleType
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NoReturn
 
+from arena.players.names import BotObject
+from arena.players.process.bot_process import BotLimits
 from arena.players.process.captured_output import Output
-from arena.players.process.limits import BotLimits
 from arena.players.process.working_copy import WorkingCopy
-from arena.players.script import stacks
+from arena.players.script.diagnosis import STACK_HEADING, last_place
 from arena.players.script.loader import SCRIPT_PATH, search_path
-from arena.players.script.runner import Script, end_fork
-from arena.players.script.seeding import restore_globals, save_globals
+from arena.players.script.pickled import as_module
+from arena.players.script.runner import Playing, Script, end_fork, restore_globals, save_globals
 from arena.players.seat import GRACE, Forfeit, GameStart, Seat
-from arena.players.seats.watchdog import watchdog
 from arena.players.turn import TurnReply, TurnRequest
 from arena.records.manifest import Player
+
+_BEAT = 0.02
 
 
 class _Capture(io.RawIOBase):
@@ -85,7 +92,7 @@ class InProcessSeat(Seat):
                 end_fork()
         taken = watch.stop()
         if taken > turn.limit + GRACE:
-            place = stacks.last_place(watch.stack, self._folder)
+            place = last_place(watch.stack, self._folder)
             reason = f"it did not reply within {turn.limit:.3g} s{place}"
             raise Forfeit("timeout", reason, turn.limit)
         return TurnReply(move, min(turn.limit, taken), self._game.notes.copy())
@@ -129,3 +136,98 @@ class InProcessSeat(Seat):
         known = getattr(module, "__dict__", {})
         place = known.get("__file__") or known.get("__path__")
         return f"{self._folder}{os.sep}" in str(place)
+
+
+class Watchdog:
+    """Notices when the whole worker was stopped, and where a script is when its time runs out."""
+
+    def __init__(self) -> None:
+        self._deadline = float("inf")
+        self._lock = threading.Lock()
+        self._last = perf_counter(), process_time()
+        self._began = self._stopped = 0.0
+        self.stack = ""
+        threading.Thread(target=self._watch, daemon=True).start()
+
+    def start(self, limit: float) -> float:
+        """Begins a turn in the calling thread, and returns its deadline."""
+        with self._lock:
+            self._began, self._stopped, self.stack = perf_counter(), 0.0, ""
+            self._thread = threading.get_ident()
+            self._deadline = self._began + limit
+            return self._deadline
+
+    def stop(self) -> float:
+        """The seconds of the turn, less those in which the worker could not run."""
+        self._deadline = float("inf")
+        if perf_counter() - self._began > _BEAT:
+            self._beat()
+        return max(0.0, perf_counter() - self._began - self._stopped)
+
+    def _watch(self) -> None:
+        while True:
+            sleep(_BEAT)
+            self._beat()
+
+    def _beat(self) -> None:
+        """A late beat is a stop, unless the script computed meanwhile and so kept us waiting."""
+        with self._lock:
+            (then, computed), self._last = self._last, (perf_counter(), process_time())
+            now = self._last[0]
+            gap = now - max(then, self._began)
+            self._stopped += max(0.0, gap - _BEAT - (self._last[1] - computed))
+            if now - self._stopped > self._deadline and not self.stack:
+                frames = traceback.walk_stack(sys._current_frames()[self._thread])
+                self.stack = f"Stack {STACK_HEADING}" + "".join(
+                    f'  File "{frame.f_code.co_filename}", line {line} in {frame.f_code.co_name}\n'
+                    for frame, line in frames
+                )
+
+
+@cache
+def watchdog() -> Watchdog:
+    """One serves all the scripts of a worker, which take turns."""
+    return Watchdog()
+
+
+class _Unguarded(Playing):
+    def _crash(self, error: BaseException) -> NoReturn:
+        raise error
+
+
+class CallerSeat(Seat):
+    """What the bot raises reaches the caller, and its time is told to it but not enforced.
+
+    Each seat has its own state of the global generators, and so plays as it would in a tournament.
+    """
+
+    _active: ClassVar["CallerSeat | None"] = None
+
+    def __init__(self, bot: BotObject, options: Mapping[str, str]) -> None:
+        self._playing = _Unguarded(as_module(bot), options)
+        self._generators = save_globals()
+
+    def begin(self, start: GameStart) -> None:
+        self._take_over()
+        self._game = self._playing.begin(start)
+        self._told = 0
+
+    def play(self, turn: TurnRequest) -> TurnReply:
+        if self._take_over():
+            restore_globals(self._generators)
+        news, self._told = turn.moves[self._told :], len(turn.moves)
+        began = perf_counter()
+        move = self._game.choose(news, began + turn.limit, turn.clock)
+        return TurnReply(move, perf_counter() - began, self._game.notes.copy())
+
+    def _take_over(self) -> bool:
+        """Whether another seat has had the generators meanwhile."""
+        other, CallerSeat._active = CallerSeat._active, self
+        if other is None or other is self:
+            return False
+        other._generators = save_globals()
+        return hasattr(self, "_game")
+
+    def close(self) -> None:
+        if CallerSeat._active is self:
+            CallerSeat._active = None

@@ -4,11 +4,10 @@ import re
 from math import inf
 from time import perf_counter
 
-from arena.players.notes import Notes, add_notes, read_note
 from arena.players.process.bot_process import BotProcess
-from arena.players.seat import Forfeit, GameStart
+from arena.players.seat import Forfeit, GameStart, add_notes, read_note
 from arena.players.seats.remote import ProgramSeat
-from arena.players.turn import TurnRequest
+from arena.players.turn import Notes, TurnRequest
 from mill_common.words import shorten
 from mill_engine import bits
 from mill_engine.position import Position

@@ -6,15 +6,13 @@ from marshal import dumps
 from pathlib import Path
 from typing import Any, NoReturn
 
-from arena.players.notes import Notes
-from arena.players.process.bot_process import BotProcess
+from arena.players.process.bot_process import BotLimits, BotProcess
 from arena.players.process.captured_output import Output
-from arena.players.process.limits import BotLimits
 from arena.players.process.sandbox import BOT_FOLDER
 from arena.players.process.working_copy import WorkingCopy
-from arena.players.script import stacks
-from arena.players.seat import Doubtful, Forfeit, GameStart, Seat
-from arena.players.turn import TurnReply, TurnRequest
+from arena.players.script.diagnosis import last_place, own_part
+from arena.players.seat import Forfeit, GameStart, RetryableForfeit, Seat
+from arena.players.turn import Notes, TurnReply, TurnRequest
 from arena.records.manifest import Player
 from mill_common.words import escape_controls
 from mill_engine.position import Position
@@ -79,7 +77,7 @@ class RemoteSeat(Seat):
         no_space = any(words in printed for words in _NO_SPACE)
         if no_space or self._copy.is_changed():
             self.start_afresh()
-        kind = Doubtful if no_space else type(forfeit)
+        kind = RetryableForfeit if no_space else type(forfeit)
         raise kind(forfeit.termination, f"{forfeit}{self._place(printed)}", forfeit.spent) from None
 
     def _place(self, printed: str) -> str:
@@ -186,10 +184,10 @@ class ScriptSeat(RemoteSeat):
 
     def take_output(self) -> str:
         text = super().take_output()
-        return text and stacks.own_part(text, self._home())
+        return text and own_part(text, self._home())
 
     def _place(self, printed: str) -> str:
-        return escape_controls(stacks.last_place(printed, self._home())[:300])
+        return escape_controls(last_place(printed, self._home())[:300])
 
     def _home(self) -> Path | str:
         """Its folder, as the script sees it."""

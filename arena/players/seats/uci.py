@@ -5,18 +5,18 @@ import re
 from collections.abc import Mapping
 from time import perf_counter
 
-from arena.players.notes import Notes, add_notes
 from arena.players.process.bot_process import BotProcess
-from arena.players.seat import Forfeit, GameStart
+from arena.players.seat import Forfeit, GameStart, add_notes
 from arena.players.seats.remote import ProgramSeat
-from arena.players.seats.uci_rules import MOST_QUIET, USUAL_RULES, draw_options, rule_options
-from arena.players.turn import TurnRequest
-from mill_common.errors import InputError
+from arena.players.turn import Notes, TurnRequest
+from mill_common.errors import InputError, UsageError
 from mill_common.words import did_you_mean, shorten
+from mill_engine.catalog import get_variant
 from mill_engine.color import Color
 from mill_engine.position import Position
 from mill_engine.search.deadline import fair_share
 from mill_engine.search.options import COPY, Options
+from mill_engine.variant import Variant
 
 TIME_OPTION = "time"  # seconds a search; ours, and not passed to the engine
 _SHARE = 0.6  # of the time left: a stopped search still has to answer, and a removal may follow
@@ -26,6 +26,29 @@ _BEST = re.compile(r"(?:info\b.*\s)?bestmove\s+(\S+)")
 _FIGURE = re.compile(r"\b(depth|nodes|score|mate)(?: cp)? ([-+]?\d{1,18})\b")
 _PV = re.compile(r"\bpv((?: x?[a-g][1-7](?:[-x][a-g][1-7])*)+)")
 _GAME_OVER = ("draw", "none", "(none)")  # Sanmill counts a slide as quiet before its removal comes
+MOST_QUIET = 200  # the largest value of Sanmill's NMoveRule
+# Nine Men's Morris, which an engine plays that does not list these options.
+USUAL_RULES = {
+    "PiecesCount": "9",
+    "HasDiagonalLines": "false",
+    "BoardFullAction": "0",
+    "MayMoveInPlacingPhase": "false",
+    "MayFly": "true",
+    "MayRemoveFromMillsAlways": "false",
+}
+_DRAW_ON_FULL_BOARD = 4
+
+
+def draw_options(repetitions: int, quiet_limit: int) -> dict[str, str]:
+    """The nearest that Sanmill has to our draw rules. They only guide its search."""
+    quiet = str(max(10, min(quiet_limit or MOST_QUIET, MOST_QUIET)))
+    return {
+        "ThreefoldRepetitionRule": str(repetitions in (2, 3)).lower(),
+        "NMoveRule": quiet,
+        "EndgameNMoveRule": quiet,
+    }
+
+
 _NO_DRAWS = draw_options(repetitions=0, quiet_limit=0)
 
 
@@ -159,3 +182,31 @@ def read_info(line: str, mover: Color) -> dict[str, object]:
     if found := _PV.search(words):
         values["pv"] = found[1].replace(" x", "x").strip()
     return values
+
+
+def rule_options(variant: Variant) -> dict[str, str]:
+    """The options without which an engine would play illegal moves. Refuses rules beyond them."""
+    plain, diagonal = (_board(get_variant(name)) for name in ("morris", "twelve-mens-morris"))
+    if _board(variant) not in (plain, diagonal):
+        lack = "knows only the board of 24 points, with or without diagonals"
+    elif variant.mill != "remove":
+        lack = "knows only mills that remove a piece"
+    elif not 9 <= variant.pieces <= 12:
+        lack = "knows only 9 to 12 pieces a side"
+    elif variant.remove_from_mills == "never":
+        lack = "has no rule by which pieces in mills are never removed"
+    else:
+        values = (
+            variant.pieces,
+            _board(variant) == diagonal,
+            _DRAW_ON_FULL_BOARD if variant.full_board_draws else 0,
+            variant.slide_while_placing,
+            variant.flying,
+            variant.remove_from_mills == "always",
+        )
+        return {name: str(value).lower() for name, value in zip(USUAL_RULES, values, strict=True)}
+    raise UsageError(f"a UCI engine {lack}; use --variant nine-mens-morris")
+
+
+def _board(variant: Variant) -> object:
+    return dict(variant.neighbours), {frozenset(mill) for mill in variant.mills}

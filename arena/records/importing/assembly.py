@@ -1,19 +1,40 @@
 """Puts a file's tags, numbers, moves and results together, and decides where each game ends."""
 
+from collections import Counter
 from dataclasses import dataclass, field
+from pathlib import Path
 
-from arena.records import limits
-from arena.records.escapes import unescape
-from arena.records.game import black_moves_first
 from arena.records.legality import RecordError
+from arena.records.syntax import MAX_TAG, MAX_TAGS, MAX_TURNS, black_moves_first, unescape
 from mill_common.words import composed
 from mill_engine.variant import Variant
 
-Numbering = tuple[int, int]  # the turns to a move number, and the turns counted before the first
+MoveNumbering = tuple[
+    int, int
+]  # the turns to a move number, and the turns counted before the first
+
+
+class Assumptions:
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._first: dict[str, str] = {}
+        self._counts: Counter[str] = Counter()
+
+    def add(self, kind: str, text: str) -> None:
+        self._first.setdefault(kind, text)
+        self._counts[kind] += 1
+
+    def lines(self) -> list[str]:
+        """The first note of each kind, with the number of the others."""
+        return [
+            f"{self._path}: {text}"
+            + (f" (and {self._counts[kind] - 1:,} more like it)" if self._counts[kind] > 1 else "")
+            for kind, text in self._first.items()
+        ]
 
 
 @dataclass
-class Record:
+class WrittenGame:
     """A game as it is written. Tags' names are in lower case, and moves in our spelling."""
 
     line: int = 0  # where it starts
@@ -24,7 +45,7 @@ class Record:
     lines: list[int] = field(default_factory=list)  # of each move
     result: str | None = None  # after the moves
     comments: list[tuple[int, str]] = field(default_factory=list)  # with the turns before each
-    numbering: set[Numbering] | None = None  # those that fit its move numbers, if it has any
+    numbering: set[MoveNumbering] | None = None  # those that fit its move numbers, if it has any
     numeric: bool = False  # whether its points were PlayOK's numbers
     fault: str = ""  # why it could not be read; only in a file of openings
 
@@ -51,8 +72,8 @@ class RecordBuilder:
     """
 
     def __init__(self, lists: bool) -> None:
-        self.record = Record()
-        self.finished: list[Record] = []
+        self.record = WrittenGame()
+        self.finished: list[WrittenGame] = []
         self.line = 0
         self.line_start = self.after_blank = False
         self._lists = lists
@@ -85,10 +106,10 @@ class RecordBuilder:
             self._finish()
         self._doubt, self.after_blank = None, False
         tags = self._begun().tags
-        if len(written) > limits.MAX_TAG:
-            raise RecordError(f"a tag is longer than {limits.MAX_TAG:,} characters")
-        if len(tags) >= limits.MAX_TAGS:
-            raise RecordError(f"a game has more than {limits.MAX_TAGS} tags")
+        if len(written) > MAX_TAG:
+            raise RecordError(f"a tag is longer than {MAX_TAG:,} characters")
+        if len(tags) >= MAX_TAGS:
+            raise RecordError(f"a game has more than {MAX_TAGS} tags")
         value = composed(unescape(written.replace("\xa0", " ").strip()))
         if tags.setdefault(name, value) != value:
             raise RecordError(f"the game has two different {name.title()} tags")
@@ -134,8 +155,8 @@ class RecordBuilder:
         record = self._begun()
         if record.moves and numeric != record.numeric:
             raise self.fault("points are named by letters and by PlayOK's numbers in one game")
-        if len(record.moves) >= limits.MAX_TURNS:
-            raise RecordError(f"a game is longer than {limits.MAX_TURNS:,} turns")
+        if len(record.moves) >= MAX_TURNS:
+            raise RecordError(f"a game is longer than {MAX_TURNS:,} turns")
         record.moves.append(move)
         record.lines.append(self.line)
         record.numeric, self.line_start = numeric, False
@@ -182,7 +203,7 @@ class RecordBuilder:
                 self.finished.pop()
             raise error
 
-    def _begun(self) -> Record:
+    def _begun(self) -> WrittenGame:
         self._settle_doubt()
         self.record.line = self.record.line or self.line
         return self.record
@@ -193,4 +214,4 @@ class RecordBuilder:
             self.line = self.record.line
             raise RecordError("the game has no moves, nor the tags White, Black and Result")
         self.finished.append(self.record)
-        self.record = Record()
+        self.record = WrittenGame()

@@ -1,46 +1,52 @@
-"""Makes games of the records in a file from elsewhere: finds the variant, and replays the moves."""
+"""Makes games or openings of the records in a file: finds the variant, and replays the moves."""
 
 import re
 from array import array
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain, islice
 from pathlib import Path
 
-from arena.records.comments import share_out
-from arena.records.escapes import seconds, whole_number
 from arena.records.game import (
     BLACK_WINS,
-    BOARD_ENDINGS,
     DRAW,
-    DRAW_RULES,
-    FORFEITS,
-    TERMINATIONS,
     UNFINISHED,
     UNKNOWN,
     UNNAMED,
     UNSPECIFIED,
     Game,
+    Opening,
 )
-from arena.records.importing.assembly import Record
-from arena.records.importing.notes import Notes
-from arena.records.importing.record_file import read_records, set_position
-from arena.records.importing.tables import COLUMNS_NEEDED
-from arena.records.importing.tokens import normalise, read_result
+from arena.records.importing.assembly import Assumptions, WrittenGame
+from arena.records.importing.reader import PgnReader, normalise, read_result
+from arena.records.importing.tables import COLUMNS_NEEDED, HEADER_LINES, read_table
 from arena.records.legality import RecordError, first_position, replay
-from arena.records.limits import MAX_VARIANTS
-from mill_common.errors import ArenaError, UsageError
+from arena.records.syntax import (
+    MAX_GAME_SIZE,
+    MAX_OPENINGS,
+    MAX_TAG,
+    MAX_VARIANTS,
+    seconds,
+    share_out,
+    whole_number,
+)
+from mill_common.decoding import TextFile, describe_guess
+from mill_common.errors import ArenaError, InputError, UsageError
 from mill_common.words import fold, shorten
 from mill_engine.catalog import CORE_VARIANTS, get_variant
 from mill_engine.color import Outcome
+from mill_engine.endings import BOARD_ENDINGS, DRAW_RULES, ENDINGS, FORFEITS
 from mill_engine.errors import VariantError
 from mill_engine.position import Position
 from mill_engine.variant import Variant
 
 # Sanmill writes "Custom" for changed rules.
 _NO_VARIANT = ("", "custom", "standard", "unknown", UNSPECIFIED.name)
-_TERMINATIONS = {fold(name): name for name in TERMINATIONS}
+_TERMINATIONS = {fold(name): name for name in ENDINGS}
 _TERMINATIONS |= {"timeforfeit": "timeout", "rulesinfraction": "illegal-move"}  # PGN's own words
 _TELLS_OF_A_FORFEIT = re.compile(r"forfeit|\b(loses|lost|wins|won)\b|on time|illegal", re.I)
+_EMPTY_BOARD = re.compile(r"\*{8}/\*{8}/\*{8} w [pr] p 0 (\d+) 0 \1 ")  # as Sanmill's FEN starts
+_MOST_LISTED = 200  # faults; a file with more is most likely no file of openings
 
 
 class Importer:
@@ -56,7 +62,7 @@ class Importer:
         known: Sequence[Variant] = (),
         override: bool = False,
     ) -> None:
-        self.notes = Notes(path)
+        self.notes = Assumptions(path)
         self.left_out: set[str] = set()  # the names of those other variants
         self.given_ids = array("q")  # each game's GameId tag or 0, also of those left out
         self._path = path
@@ -88,7 +94,7 @@ class Importer:
 
     def _games(self) -> Iterator[Game]:
         for whole in read_records(self._path, self.notes):
-            record: Record | None = whole
+            record: WrittenGame | None = whole
             while record:
                 try:
                     game, rest = self._read(record, len(self.given_ids) + 1)
@@ -99,7 +105,7 @@ class Importer:
                     yield game
                 record = rest
 
-    def _read(self, record: Record, number: int) -> tuple[Game | None, Record | None]:
+    def _read(self, record: WrittenGame, number: int) -> tuple[Game | None, WrittenGame | None]:
         """The record's game, and what is left of a bare list that holds several."""
         candidates = self._candidates(record, number)
         if not candidates:
@@ -133,7 +139,7 @@ class Importer:
         rest.comments = [(turn - turns, text) for turn, text in record.comments if turn > turns]
         return self._game(first, number, position.variant, position.outcome), rest
 
-    def _candidates(self, record: Record, number: int) -> list[Variant]:
+    def _candidates(self, record: WrittenGame, number: int) -> list[Variant]:
         written = record.tags.get("variant", "")
         default = self._default
         if default and self._override:
@@ -173,7 +179,9 @@ class Importer:
             self._known[fold(written)] = get_variant(base + colon + overrides)
         return self._known[fold(written)]
 
-    def _game(self, record: Record, number: int, variant: Variant, outcome: Outcome | None) -> Game:
+    def _game(
+        self, record: WrittenGame, number: int, variant: Variant, outcome: Outcome | None
+    ) -> Game:
         tags, turns = record.tags, len(record.moves)
         result, termination = _ending(record, outcome)
         if termination == "full-board" and result != DRAW:
@@ -216,7 +224,7 @@ class Importer:
         )
 
 
-def _gives_reason(record: Record) -> bool:
+def _gives_reason(record: WrittenGame) -> bool:
     """Whether the last comment is about a forfeit, and not about the move before it."""
     written = record.tags.get("termination", "")
     if not record.comments or _TERMINATIONS.get(fold(written)) not in FORFEITS:
@@ -225,7 +233,7 @@ def _gives_reason(record: Record) -> bool:
     return ours or bool(_TELLS_OF_A_FORFEIT.search(record.comments[-1][1]))
 
 
-def _play(record: Record, variant: Variant) -> tuple[Position, int]:
+def _play(record: WrittenGame, variant: Variant) -> tuple[Position, int]:
     """The last position and the number of turns. In a bare list, a new game may start a line."""
     start = first_position(variant, set_position(record, variant))
     try:
@@ -238,7 +246,7 @@ def _play(record: Record, variant: Variant) -> tuple[Position, int]:
         raise
 
 
-def _ending(record: Record, outcome: Outcome | None) -> tuple[str, str]:
+def _ending(record: WrittenGame, outcome: Outcome | None) -> tuple[str, str]:
     """The result and termination. The board decides where it can; our draw rules only name one."""
     result = _stated_result(record)
     stated = _TERMINATIONS.get(fold(record.tags.get("termination", "")))
@@ -264,7 +272,7 @@ def _ending(record: Record, outcome: Outcome | None) -> tuple[str, str]:
     return result, stated if stated in FORFEITS else "resignation"
 
 
-def _stated_result(record: Record) -> str:
+def _stated_result(record: WrittenGame) -> str:
     written = record.tags.get("result", "")
     tagged = UNFINISHED if written in ("", "?", "-") else read_result(written)
     if tagged is None:
@@ -280,3 +288,98 @@ def _date(written: str | None) -> str:
     """PGN's form for a date that starts with its year. Any other stays as it is written."""
     found = re.fullmatch(r"([0-9]{4})[-./]([0-9]{1,2})[-./]([0-9]{1,2})", written or "")
     return f"{found[1]}.{found[2]:0>2}.{found[3]:0>2}" if found else written or "????.??.??"
+
+
+def read_records(path: Path, notes: Assumptions, lists: bool = False) -> Iterator[WrittenGame]:
+    """`lists` is for a file of openings. A fault in a record is a RecordError with its line."""
+    text = TextFile(path)
+    try:
+        rest = text.lines(MAX_GAME_SIZE)
+        head = []
+        for line in islice(rest, HEADER_LINES):
+            head.append(line)
+            if len(line) > MAX_TAG:
+                break
+        lines = chain(head, rest)
+        yield from read_table(head, lines, notes) or PgnReader(notes, lists).records(lines)
+    except InputError as error:
+        raise ArenaError(f"{path}: {error}") from None
+    if text.code_page:
+        notes.add("encoding", f"it is {describe_guess(text.code_page)}")
+
+
+def set_position(record: WrittenGame, variant: Variant) -> str:
+    """Where the record starts, in our own text; "" if that is the variant's own start."""
+    empty = _EMPTY_BOARD.match(record.start)
+    if not record.start or (empty and empty[1] == str(variant.pieces) and not variant.start):
+        return ""
+    text = str(first_position(variant, record.start))
+    return "" if text == str(first_position(variant, "")) else text
+
+
+def read_openings(
+    path: Path, variants: Sequence[Variant], notes: list[str] | None = None
+) -> dict[str, tuple[str, ...]]:
+    """By variant, the openings that are legal in it and leave its game open, in the file's order.
+
+    They are spelled as `Opening` spells them. What had to be assumed is added to `notes`.
+    """
+    found: dict[str, list[str]] = {variant.name: [] for variant in variants}
+    remarks = Assumptions(path)
+    faults = []
+    try:
+        for count, record in enumerate(read_records(path, remarks, lists=True), 1):
+            if count > MAX_OPENINGS:
+                raise ArenaError(f"{path} holds more than {MAX_OPENINGS:,} openings")
+            if fault := _add_opening(record, variants, found):
+                faults.append(fault)
+            if len(faults) > _MOST_LISTED:
+                break
+    except RecordError as error:
+        faults.append(f"line {error.line}: {error}")
+    except OSError as error:
+        raise UsageError(f"{path}: {error.strerror}") from None
+    except ArenaError as error:
+        raise UsageError(str(error)) from None
+    if len(faults) == 1:
+        raise UsageError(f"{path}, {faults[0]}")
+    if faults:
+        many = f"more than {_MOST_LISTED}" if len(faults) > _MOST_LISTED else len(faults)
+        heading = f"{path} has {many} openings that cannot be used; mend or delete them:"
+        raise UsageError("\n  ".join([heading, *faults[:_MOST_LISTED]]))
+    for name, openings in found.items():
+        if not openings:
+            raise UsageError(
+                f"{path} holds no opening for {name}; add one, or choose variants with --variant"
+            )
+    if notes is not None:
+        notes += remarks.lines()
+    return {name: tuple(openings) for name, openings in found.items()}
+
+
+def _add_opening(
+    record: WrittenGame, variants: Sequence[Variant], found: dict[str, list[str]]
+) -> str:
+    """Adds the opening to each variant that it serves. If there is none, returns why."""
+    if record.fault:
+        return f"line {record.line}: {record.fault}"
+    faults = []
+    for variant in variants:
+        try:
+            found[variant.name].append(str(_opening(record, variant)))
+        except RecordError as error:
+            faults.append((error, variant))
+    if len(faults) < len(variants) or not faults:
+        return ""
+    fault, variant = max(faults, key=lambda pair: (pair[0].turn, record.fit(pair[1])))
+    others = ", and it fits no other variant of this run" if len(variants) > 1 else ""
+    return f"{fault.at(f'line {record.line_of(fault.turn)}')} (as {variant.name}{others})"
+
+
+def _opening(record: WrittenGame, variant: Variant) -> Opening:
+    if not (record.moves or record.start):
+        raise RecordError("the opening has no moves")
+    start = set_position(record, variant)
+    if outcome := replay(first_position(variant, start), record.moves).outcome:
+        raise RecordError(f"the opening ends the game ({outcome.reason})", len(record.moves))
+    return Opening(start, tuple(record.moves))

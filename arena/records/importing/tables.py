@@ -8,13 +8,11 @@ from contextlib import suppress
 from functools import lru_cache
 from itertools import islice
 
-from arena.records import limits
 from arena.records.game import BLACK_WINS, DRAW, UNFINISHED, WHITE_WINS
-from arena.records.importing.assembly import Record
-from arena.records.importing.notes import Notes
-from arena.records.importing.reader import PgnReader
-from arena.records.importing.tokens import normalise, read_result
+from arena.records.importing.assembly import Assumptions, WrittenGame
+from arena.records.importing.reader import PgnReader, normalise, read_result
 from arena.records.legality import RecordError
+from arena.records.syntax import MAX_GAME_SIZE, MAX_TAG
 from mill_common.words import composed, fold, shorten
 
 HEADER_LINES = 30  # a header stands within this many lines of the top
@@ -47,15 +45,17 @@ _AS_TEXT = re.compile(r"""'(?= *[-=+@])(.*)|="(.*)\"""")  # keeps a cell from be
 _JSON = re.compile(r'\s*(?:\[\s*(?:\{|\]\s*$)|\{\s*"[^"]*"\s*:)')
 _BETWEEN_ROWS = re.compile(r"[\s,\[\]]*")
 
-Row = tuple[int, dict[str, str]]  # its line, and its cells by tag
+_Cells = tuple[int, dict[str, str]]  # its line, and its cells by tag
 
 
-def read_table(head: Sequence[str], lines: Iterator[str], notes: Notes) -> Iterator[Record] | None:
+def read_table(
+    head: Sequence[str], lines: Iterator[str], notes: Assumptions
+) -> Iterator[WrittenGame] | None:
     """The games in the lines; None if the first of them, `head`, are not those of a table."""
     if _JSON.match("\n".join(map(_without_aside, head))):
         return _records(_json_rows(map(_without_aside, lines)), notes)
     for skipped, line in enumerate(head):
-        for delimiter in ",;\t|" if len(line) <= limits.MAX_TAG else "":
+        for delimiter in ",;\t|" if len(line) <= MAX_TAG else "":
             tags = _tags(next(csv.reader([line], delimiter=delimiter, skipinitialspace=True)))
             if _is_header(tags) and not line.lstrip().startswith(("[", "{")):
                 return _records(_csv_rows(lines, skipped, delimiter), notes)
@@ -80,8 +80,8 @@ def _is_header(tags: Iterable[str]) -> bool:
     return {"white", "black"} <= found and not found.isdisjoint((*_RESULT_COLUMNS, "moves"))
 
 
-def _csv_rows(lines: Iterator[str], skipped: int, delimiter: str) -> Iterator[Row]:
-    csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_GAME_SIZE))
+def _csv_rows(lines: Iterator[str], skipped: int, delimiter: str) -> Iterator[_Cells]:
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_GAME_SIZE))
     ended = (line + "\n" for line in islice(lines, skipped, None))
     reader = csv.reader(ended, delimiter=delimiter, skipinitialspace=True, strict=False)
     header: list[str] = []
@@ -113,7 +113,7 @@ def _cell(text: str) -> str:
     return found[1] or found[2] if found else text
 
 
-def _json_rows(lines: Iterator[str]) -> Iterator[Row]:
+def _json_rows(lines: Iterator[str]) -> Iterator[_Cells]:
     """The objects of an array, or of a file that has one to a line, without holding them all."""
     decoder = json.JSONDecoder(parse_int=str, parse_float=str)
     text, at, line, ended = "", 0, 1, False
@@ -125,7 +125,7 @@ def _json_rows(lines: Iterator[str]) -> Iterator[Row]:
         except (ValueError, RecursionError) as error:
             if ended and at == len(text):
                 return
-            if ended or len(text) - at > limits.MAX_GAME_SIZE:
+            if ended or len(text) - at > MAX_GAME_SIZE:
                 cause = getattr(error, "msg", "it is nested too deeply")
                 raise RecordError(f"the JSON is damaged: {cause}").in_line(line) from None
             more = _some_lines(lines, max(len(text) - at, 1 << 16))
@@ -150,7 +150,7 @@ def _text(value: object) -> str:
     return " ".join(map(str, value)) if isinstance(value, list) else str(value or "")
 
 
-def _records(rows: Iterable[Row], notes: Notes) -> Iterator[Record]:
+def _records(rows: Iterable[_Cells], notes: Assumptions) -> Iterator[WrittenGame]:
     for line, cells in rows:
         names = [cells.get(side, "").strip("-=:") for side in ("white", "black")]
         if all(names) or (any(names) and _written_result(cells)) or cells.get("moves"):
@@ -162,18 +162,18 @@ def _records(rows: Iterable[Row], notes: Notes) -> Iterator[Record]:
             notes.add("row", f"line {line} names no two players, and is left out")
 
 
-def _record(cells: dict[str, str], line: int, notes: Notes) -> Record:
+def _record(cells: dict[str, str], line: int, notes: Assumptions) -> WrittenGame:
     moves, comment, start = (cells.pop(key, "") for key in ("moves", "comment", "fen"))
     tags = {tag: composed(cell) for tag, cell in cells.items() if tag and cell}
-    if any(len(cell) > limits.MAX_TAG for cell in (start, *tags.values())):
-        raise RecordError(f"a cell is longer than {limits.MAX_TAG:,} characters")
+    if any(len(cell) > MAX_TAG for cell in (start, *tags.values())):
+        raise RecordError(f"a cell is longer than {MAX_TAG:,} characters")
     for tag in tags.keys() & _COUNTS:
         with suppress(ValueError):  # a spreadsheet may write 3 as 3.0
             if (number := float(tags[tag])).is_integer():
                 tags[tag] = str(int(number))
     if _written_result(tags) in ("0", "1"):
         notes.add("score", f"the result in line {line} is a number, and was read as White's score")
-    record = Record(start=start)
+    record = WrittenGame(start=start)
     if moves and not moves.isdigit():  # a column of that name may merely count them
         found = list(islice(PgnReader(notes).records(moves.splitlines(), start), 2))
         if len(found) != 1:

@@ -1,22 +1,35 @@
-"""The games of one source: a row for each, and the way back from a row to the whole game."""
+"""The games of one source: a row for each, and the way back from a row to the whole game.
 
-from collections.abc import Callable, Iterator
+Files from elsewhere are first rewritten in our own format, so that they are read as a log is.
+"""
+
+import tempfile
+import weakref
+from array import array
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import IO
 
 import numpy as np
 
 from arena import system
-from arena.records.comments import share_out
-from arena.records.escapes import read_comment, seconds, unescape, whole_number
-from arena.records.game import FORFEITS, Game
+from arena.records.game import Game
+from arena.records.importing.assembly import Assumptions
+from arena.records.importing.importer import Importer
+from arena.records.importing.reader import normalise
 from arena.records.log.index import Rows, indexed_rows, scan_rows
-from arena.records.log.scan import Scan
+from arena.records.log.reader import Scan
 from arena.records.log.scanner import TEXT_FIELDS, Scanner
 from arena.records.log.writer import is_being_written
-from arena.records.manifest import LOG_FILE, Manifest, read_manifest
+from arena.records.manifest import LOG_FILE, read_manifest
+from arena.records.pgn_writer import format_game
+from arena.records.syntax import read_comment, seconds, share_out, unescape, whole_number
+from arena.records.tournament import Tournament
 from mill_common.errors import ArenaError
+from mill_common.words import shorten
+from mill_engine.endings import FORFEITS
 from mill_engine.variant import Variant
 
 
@@ -28,7 +41,7 @@ class GameFile:
     rows: Rows  # in the file's order
     texts: dict[str, list[str]]  # by field, what the rows' codes stand for
     variants: dict[str, Variant]
-    manifest: Manifest | None = None
+    tournament: Tournament | None = None
     fileno: Callable[[], int] | None = None  # of the rewritten file
     left_out: set[str] = field(default_factory=set)  # the variants that were not asked for
     notes: list[str] = field(default_factory=list)
@@ -53,7 +66,7 @@ class GameFile:
         return ArenaError(f"{self.path} was edited while it was being read; try again")
 
 
-def read_tournament(folder: Path, indexed: bool = True) -> GameFile:
+def read_tournament(folder: Path, indexed: bool = True, workspace: Path | None = None) -> GameFile:
     """Reads what has been logged so far. Takes no lock, and needs no right to write."""
     manifest = read_manifest(folder)
     path = folder / LOG_FILE
@@ -72,7 +85,7 @@ def read_tournament(folder: Path, indexed: bool = True) -> GameFile:
         rows=rows,
         texts=texts_of(scan),
         variants={variant.name: variant for variant in manifest.variants},
-        manifest=manifest,
+        tournament=Tournament(folder, manifest, workspace),
     )
     if scan.torn and not live:
         found.notes.append(
@@ -122,3 +135,79 @@ def _game(
         comment=comment,
         turn_comments=turn_comments,
     )
+
+
+class Spool:
+    def __init__(self, default: Variant | None, known: Sequence[Variant]) -> None:
+        """`default` is the variant of games that name none; `known` are more that they may name."""
+        self._default = default
+        self._known = known
+        self._stream: IO[bytes] | None = None
+
+    def read(self, path: Path, override: bool = False) -> GameFile:
+        """Games keep their GameId if each has its own, and are otherwise counted from 1.
+
+        With `override`, all are of the default variant, whatever they name.
+        """
+        stream = self.stream()
+        scan = Scan(path, stream.fileno(), end=stream.tell())
+        importer = Importer(path, self._default, self._known, override)
+        variants = {}
+        pairs, pairing = array("q"), _Pairing()
+        for game in importer.games():
+            variants[game.variant.name] = game.variant
+            pairs.append(pairing.number(game))
+            try:
+                stream.write(format_game(game).encode())
+            except ArenaError as error:
+                raise ArenaError(f"{path}, game {game.id}: {error}") from None
+        stream.flush()
+        rows = scan_rows(scan)
+        rows["pair"] = pairs
+        given = np.array(importer.given_ids, np.int64)
+        if given.all() and len(np.unique(given)) == len(given):
+            rows["id"] = given[rows["id"] - 1]
+        texts = texts_of(scan)
+        _note_lookalikes(texts["white"] + texts["black"], importer.notes)
+        return GameFile(
+            path=path,
+            rows=rows,
+            texts=texts,
+            variants=variants,
+            fileno=lambda: self.stream().fileno(),
+            left_out=importer.left_out,
+            notes=importer.notes.lines(),
+        )
+
+    def stream(self) -> IO[bytes]:
+        if self._stream is None:
+            self._stream = tempfile.TemporaryFile()  # noqa: SIM115
+            weakref.finalize(self, self._stream.close)
+        return self._stream
+
+
+def _note_lookalikes(names: Sequence[str], notes: Assumptions) -> None:
+    """Names are typed by hand in such files, and a slip splits a player in two."""
+    seen: dict[str, str] = {}
+    for name in dict.fromkeys(names):
+        plain = " ".join(normalise(name).rstrip(".").split())
+        if (other := seen.setdefault(plain, name)) != name:
+            notes.add("names", f'"{shorten(other)}" and "{shorten(name)}" count as two players')
+
+
+class _Pairing:
+    """Numbers pairs afresh, as files that were joined may use one Pair tag for several."""
+
+    def __init__(self) -> None:
+        self._waiting: dict[tuple[object, ...], int] = {}  # by the game that would complete them
+        self._count = 0
+
+    def number(self, game: Game) -> int:
+        if game.pair is None:
+            return -1
+        key = (game.event, game.pair, game.variant.name)
+        if number := self._waiting.pop((*key, game.white, game.black), 0):
+            return number
+        self._count += 1
+        self._waiting[(*key, game.black, game.white)] = self._count
+        return self._count

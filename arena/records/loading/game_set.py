@@ -1,27 +1,42 @@
 """The games of one or more sources, as one frame."""
 
-from collections import defaultdict
+import math
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
-from functools import cache
+from functools import cached_property, partial
 from itertools import compress
-from typing import Any
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from arena.records.game import RESULTS, Game, black_moves_first
+from arena.records.game import RESULTS, UNSPECIFIED, Game
 from arena.records.legality import RecordError, check_logged
 from arena.records.loading.game_file import GameFile
-from arena.records.manifest import SHORT_HASH, Manifest
+from arena.records.manifest import Player
+from arena.records.names import Identity, PlayerNames, identities, player_from_file, shown_names
+from arena.records.syntax import black_moves_first
+from arena.records.tournament import VariantLike, command_for, find_variant, stored_player
+from mill_common import checks
 from mill_common.errors import ArenaError, UsageError
-from mill_common.words import shorten
+from mill_engine.color import Color
+from mill_engine.endings import FORFEITS
 from mill_engine.variant import Variant
 
 _SCORES = np.array([1, 0.5, 0, np.nan])  # in the order of RESULTS
-Identity = tuple[str, str]  # a name, and the hash that tells its bearers apart
+_COLUMNS = ("source", "game", "turn", "bot", "color", "move", "position", "opening")
+_USUAL_NOTES = ("time", "score", "depth", "pv")
+
+
+class Appearance(NamedTuple):
+    """A bot's first appearance. Of two versions, the one with the greater `since` is newer."""
+
+    since: tuple[str, int]  # when its files were taken, and the stage that brought it in
+    player: Player
 
 
 class GameSet:
@@ -39,22 +54,24 @@ class GameSet:
         files: Sequence[GameFile],
         chosen: Sequence[NDArray[np.intp]],
         notes: list[str],
-        narrowed: bool = False,
+        workspace: Path | None,
     ) -> None:
         """`chosen` has each file's rows to keep, in order. The files' rows are used up."""
         self.name = name
         self.notes = notes
-        self.narrowed = narrowed  # whether the choice of a variant left others out
-        self.manifests: dict[int, Manifest] = {
-            source: file.manifest for source, file in enumerate(files) if file.manifest
-        }
+        self.workspace = workspace  # where a typed name may lead to other tournaments
+        self.narrowed = any(file.left_out for file in files)  # by the choice of a variant
+        self.tournaments = {at: file.tournament for at, file in enumerate(files) if file.tournament}
+        self.manifests = {source: each.manifest for source, each in self.tournaments.items()}
         self._with_person = {source for source, each in self.manifests.items() if each.has_person}
         self.paths = [file.path for file in files]
         self._files = files
         self._chosen = chosen
-        self.player_names = _shown([_identities(file) for file in files])  # by source and label
+        self.player_names = shown_names(
+            [_identities(file) for file in files]
+        )  # by source and label
         rules = [{key: (key, v.fingerprint) for key, v in file.variants.items()} for file in files]
-        self._variant_names = _shown(rules)
+        self._variant_names = shown_names(rules)
         self.variants: dict[str, Variant] = {
             names[key]: variant if names[key] == key else replace(variant, name=names[key])
             for file, names in zip(files, self._variant_names, strict=True)
@@ -67,6 +84,58 @@ class GameSet:
         for file in files:
             file.rows, file.texts = file.rows[:0].copy(), {}
 
+    @cached_property
+    def bots(self) -> list[str]:
+        """All the players, with those that have no game yet."""
+        return list(dict.fromkeys(bot for names in self.player_names for bot in names.values()))
+
+    @cached_property
+    def retired(self) -> frozenset[str]:
+        """The bots that were dropped from every source that they played in."""
+        active = set[str]()
+        for source, names in enumerate(self.player_names):
+            manifest = self.manifests.get(source)
+            active.update(
+                map(names.__getitem__, manifest.stages[-1].players if manifest else names)
+            )
+        return frozenset(self.bots) - active
+
+    @cached_property
+    def appearances(self) -> dict[str, Appearance]:
+        """For each bot from a tournament, in the order in which they were named."""
+        found: dict[str, Appearance] = {}
+        for source, manifest in self.manifests.items():
+            stages = {
+                label: number
+                for number, stage in reversed(list(enumerate(manifest.stages)))
+                for label in stage.players
+            }
+            for player in manifest.players:
+                entered = manifest.created, stages.get(player.label, 0)
+                since = (player.taken, 0) if player.taken else entered
+                bot = self.player_names[source][player.label]
+                if bot not in found or since < found[bot].since:
+                    found[bot] = Appearance(since, player)
+        return found
+
+    @cached_property
+    def names(self) -> PlayerNames:
+        """What a typed name means among these games."""
+        known = self.appearances
+        players = {
+            bot: known[bot].player if bot in known else player_from_file(bot) for bot in self.bots
+        }
+        among = self.tournaments.values() if self.workspace else ()
+        stored = partial(stored_player, workspace=self.workspace, among=among)
+        return PlayerNames(players, self.retired, f'"{self.name}"', stored)
+
+    def find_variant(self, wanted: VariantLike) -> Variant:
+        known = [*self.variants.values(), UNSPECIFIED]
+        return find_variant(wanted, self.workspace or Path(), known)
+
+    def has_all_variants(self, source: int) -> bool:
+        return not Counter(self.manifests[source].variants) - Counter(self.variants.values())
+
     def game(self, row: int) -> Game:
         """The game at this label of the frame's index."""
         [game] = self.games([row])
@@ -74,9 +143,8 @@ class GameSet:
 
     def find(self, game_id: int, source: int | None = None) -> Game:
         """The game with this id. Where several sources have one, `source` says which, from 0."""
-        for name, number in (("a game's id", game_id), ("source", source or 0)):
-            if isinstance(number, bool) or not isinstance(number, int | np.integer):
-                raise UsageError(f"{name} is a whole number, not {shorten(repr(number))}")
+        checks.whole("a game's id", game_id, 0, math.inf)
+        checks.whole("source", source or 0, 0, math.inf)
         found = self.frame["source"][self.frame["id"] == game_id]
         found = found if source is None else found[found == source]
         if found.empty:
@@ -106,7 +174,7 @@ class GameSet:
 
     def _presented(self, game: Game, source: int, game_id: int) -> Game | str:
         file, names = self._files[source], self.player_names[source]
-        if file.manifest:  # the others were replayed when they were read
+        if file.tournament:  # the others were replayed when they were read
             if game.id != game_id or game.white not in names or game.black not in names:
                 raise file.changed()
             try:
@@ -177,7 +245,7 @@ class GameSet:
     def _nights(self) -> NDArray[np.int32]:
         parts = []
         for file, rows in zip(self._files, self._chosen, strict=True):
-            later = file.manifest.later_nights if file.manifest else ()
+            later = file.tournament.manifest.later_nights if file.tournament else ()
             firsts = [night.logged for night in later]
             parts.append(np.searchsorted(firsts, rows, side="right").astype(np.int32))
         return np.concatenate(parts)
@@ -212,6 +280,35 @@ class GameSet:
         ]
 
 
+class RenamedGames(GameSet):
+    """The bots are sorted anew, so nothing is listed in the order of their former names."""
+
+    def __init__(self, games: GameSet, names: Mapping[str, str]) -> None:
+        """`names` has a new name for each of the bots, all different."""
+        self.original, self.new_names = games, names
+        self.name, self.notes, self.narrowed = games.name, games.notes, games.narrowed
+        self.variants, self.paths, self.manifests = games.variants, games.paths, games.manifests
+        self.tournaments, self.workspace = games.tournaments, None
+        self.player_names = [
+            {label: names[bot] for label, bot in shown.items()} for shown in games.player_names
+        ]
+        columns = {}
+        for side in ("white", "black"):
+            new = [names[bot] for bot in games.frame[side].cat.categories]
+            renamed = games.frame[side].cat.rename_categories(new)
+            columns[side] = renamed.cat.reorder_categories(sorted(new))
+        self.frame = games.frame.assign(**columns)
+
+    def audit(self, rows: Iterable[int]) -> Iterator[Game | str]:
+        for game in self.original.audit(rows):
+            if isinstance(game, str):
+                yield game
+            else:
+                yield replace(
+                    game, white=self.new_names[game.white], black=self.new_names[game.black]
+                )
+
+
 def _categorical(codes: NDArray[Any], values: Sequence[str]) -> "pd.Categorical[str]":
     return pd.Categorical.from_codes(codes, pd.Index(values, dtype=str))
 
@@ -221,30 +318,35 @@ def _where(column: "pd.Categorical[str]", test: Callable[[str], bool]) -> NDArra
 
 
 def _identities(file: GameFile) -> dict[str, Identity]:
-    if file.manifest:
-        return {player.label: (player.name, player.version) for player in file.manifest.players}
+    if file.tournament:
+        return identities(file.tournament.manifest)
     return {name: (name, "") for name in file.texts["white"] + file.texts["black"]}
 
 
-def _shown(sources: Sequence[Mapping[str, Identity]]) -> list[dict[str, str]]:
-    """For each source, the name to show for each of its labels."""
-    bearers: dict[str, dict[str, set[str]]] = defaultdict(dict)  # labels, by name and hash
-    for source in sources:
-        for label, (name, digest) in source.items():
-            bearers[name].setdefault(digest, set()).add(label)
+def debug_command(games: GameSet, row: int) -> str:
+    """The command that debugs a forfeit, or "" for any other game and for one from elsewhere."""
+    tournament = games.tournaments.get(int(games.frame["source"][row]))
+    if tournament is None or games.frame["termination"][row] not in FORFEITS:
+        return ""
+    return command_for("bot debug", tournament.folder, games.frame["id"][row])
 
-    @cache
-    def show(label: str, name: str, digest: str) -> str:
-        versions = bearers[name]
-        if len(versions) == 1 or not digest:
-            return name
-        labels = [label for labels in versions.values() for label in labels]
-        hashed = {f"{name}@{version[:SHORT_HASH]}" for version in versions}
-        if len(set(labels) - hashed) == len(labels) == len(versions):
-            return label
-        size = SHORT_HASH
-        while len({other[:size] for other in versions}) < len(versions):
-            size += 1
-        return f"{name}@{digest[:size]}"
 
-    return [{label: show(label, *who) for label, who in source.items()} for source in sources]
+def turns_frame(games: GameSet, rows: Iterable[int]) -> pd.DataFrame:
+    """The turns of the games at these labels of the frame, with a column for each kind of note.
+
+    `position` is the text of the one before the move, and `opening` marks a prescribed move.
+    A note that has the name of one of the first columns is called `note_` and that name.
+    """
+    rows = list(rows)
+    turns, notes = [], []
+    for source, game in zip(games.frame["source"].loc[rows], games.games(rows), strict=True):
+        before = game.positions() if game.moves else []
+        for turn, (move, position) in enumerate(zip(game.moves, before, strict=False), 1):
+            bot = game.white if position.turn is Color.WHITE else game.black
+            color, prescribed = position.turn.name.lower(), turn <= game.opening_turns
+            turns.append((source, game.id, turn, bot, color, move, str(position), prescribed))
+        notes += game.notes
+    noted = pd.DataFrame(notes).rename(columns={name: f"note_{name}" for name in _COLUMNS})
+    others = [name for name in noted.columns if name not in _USUAL_NOTES]
+    frame = pd.DataFrame(turns, columns=_COLUMNS)
+    return frame.join(noted).reindex(columns=[*_COLUMNS, *_USUAL_NOTES, *others])

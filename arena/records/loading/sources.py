@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 
 from arena.records.game import UNSPECIFIED
 from arena.records.loading.filters import none_of
-from arena.records.loading.game_file import GameFile, read_tournament
+from arena.records.loading.game_file import GameFile, Spool, read_tournament
 from arena.records.loading.game_set import GameSet
-from arena.records.loading.spool import Spool
 from arena.records.manifest import read_manifest
-from arena.records.workspace import find_source, find_variant
+from arena.records.names import identities
+from arena.records.tournament import VariantLike, find_source, find_variant
 from mill_common.words import plural
 from mill_engine.variant import Variant
 
@@ -25,7 +25,7 @@ Repeats = dict[int, NDArray[np.bool_]]  # by file, which chosen games an earlier
 def load_games(
     sources: Sequence[str | Path],
     workspace: Path = Path(),
-    variant: str | Path | Variant | None = None,
+    variant: VariantLike | None = None,
     indexed: bool = True,
 ) -> GameSet:
     """The games of the sources, or of the latest tournament if there is none.
@@ -38,10 +38,11 @@ def load_games(
     paths = _distinct([find_source(source, workspace) for source in sources], notes)
     paths = paths or [find_source(None, workspace)]
     known = [each for path in paths if path.is_dir() for each in read_manifest(path).variants]
-    wanted = None if variant is None else find_variant(variant, workspace, known)
+    wanted = None if variant is None else find_variant(variant, workspace, [*known, UNSPECIFIED])
     spool = Spool(wanted, known)
     files = [
-        read_tournament(path, indexed) if path.is_dir() else spool.read(path) for path in paths
+        read_tournament(path, indexed, workspace) if path.is_dir() else spool.read(path)
+        for path in paths
     ]
     if wanted is not None:
         _keep_variant(files, wanted, spool)
@@ -49,7 +50,7 @@ def load_games(
     chosen = [_chosen_rows(file) for file in files]
     _leave_out_copies(files, chosen, notes)
     _warn_of_shared_seeds(files, chosen, notes)
-    return GameSet(_name(paths), files, chosen, notes, any(file.left_out for file in files))
+    return GameSet(_name(paths), files, chosen, notes, workspace)
 
 
 def _distinct(paths: list[Path], notes: list[str]) -> list[Path]:
@@ -83,7 +84,7 @@ def _keep_variant(files: list[GameFile], wanted: Variant, spool: Spool) -> None:
                 del file.variants[name]
     if wanted != UNSPECIFIED and not any(file.variants for file in files):
         for index, file in enumerate(files):
-            if not file.manifest and len(file.left_out) == 1 and file.path.is_file():
+            if not file.tournament and len(file.left_out) == 1 and file.path.is_file():
                 files[index] = spool.read(file.path, override=True)
     if not any(file.variants for file in files):
         raise none_of(wanted, {name for file in files for name in file.left_out})
@@ -125,8 +126,8 @@ def _alike(files: list[GameFile], *keys: str) -> list[list[int]]:
     """The groups of two or more tournaments whose manifests agree in these keys."""
     groups = defaultdict(list)
     for index, file in enumerate(files):
-        if file.manifest:
-            groups[tuple(getattr(file.manifest, key) for key in keys)].append(index)
+        if file.tournament:
+            groups[tuple(getattr(file.tournament.manifest, key) for key in keys)].append(index)
     return [group for group in groups.values() if len(group) > 1]
 
 
@@ -152,7 +153,8 @@ def _count(repeats: Repeats) -> str:
 
 def _game_keys(file: GameFile, rows: NDArray[np.intp]) -> NDArray[np.int64]:
     """A hash of each game's variant, players, round and moves."""
-    versions = {p.label: p.version for p in file.manifest.players} if file.manifest else {}
+    players = identities(file.tournament.manifest) if file.tournament else {}
+    versions = {label: version for label, (_, version) in players.items()}
     keys: NDArray[np.int64] = file.rows["moves_hash"][rows] + file.rows["round"][rows]
     for field in ("variant", "white", "black"):
         hashes = [hash((field, text, versions.get(text))) for text in file.texts[field]]

@@ -11,6 +11,8 @@ import os
 import time
 import zlib
 from array import array
+from collections import Counter
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -18,7 +20,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from arena.records.log.scan import Scan
+from arena.records.game import RESULTS
+from arena.records.log.reader import Scan
 from arena.records.log.scanner import FIELDS, TEXT_FIELDS
 from mill_common.files import write_atomically
 
@@ -32,18 +35,25 @@ _ROW = np.dtype([(name, "<i4" if name in _NARROW else "<i8") for name in FIELDS]
 _BATCH = 1024 * len(FIELDS)
 
 Rows = NDArray[np.void]
+ResultCounts = Counter[tuple[str, str, str, str]]  # games by variant, White, Black and result
+
+
+def scan_batches(scan: Scan, openings: bool = True) -> Iterator[Rows]:
+    """The rows of the rest of the log, a bounded number at a time."""
+    batch = array("q")
+    for rows in scan.rows(openings):
+        batch += rows
+        if len(batch) >= _BATCH:
+            yield _pack(batch)
+            batch = array("q")
+    yield _pack(batch)
 
 
 def scan_rows(scan: Scan, packed: bytearray | None = None) -> Rows:
     """The rows already packed, followed by those of the rest of the log."""
     packed = bytearray() if packed is None else packed
-    batch = array("q")
-    for rows in scan.rows():
-        batch += rows
-        if len(batch) >= _BATCH:
-            packed += _pack(batch)
-            batch = array("q")
-    packed += _pack(batch)
+    for rows in scan_batches(scan):
+        packed += rows.view(np.uint8).data
     return np.frombuffer(packed, _ROW)
 
 
@@ -65,12 +75,24 @@ def indexed_rows(scan: Scan) -> Rows:
     return rows
 
 
-def _pack(batch: "array[int]") -> memoryview:
+def count_results(rows: Rows, names: Callable[[str], list[str]]) -> ResultCounts:
+    """`names` gives a text field's values, in the order of their codes."""
+    texts = [*map(names, ("variant", "white", "black")), list(RESULTS)]
+    shape = [max(1, len(values)) for values in texts]
+    columns = tuple(rows[field] for field in ("variant", "white", "black", "result"))
+    keys, games = np.unique(np.ravel_multi_index(columns, shape), return_counts=True)
+    cells = np.column_stack([*np.unravel_index(keys, shape), games]).tolist()
+    return Counter(
+        {(texts[0][v], texts[1][w], texts[2][b], texts[3][r]): n for v, w, b, r, n in cells}
+    )
+
+
+def _pack(batch: "array[int]") -> Rows:
     wide = np.frombuffer(batch, np.int64).reshape(-1, len(FIELDS))
     rows = np.empty(len(wide), _ROW)
     for column, name in enumerate(FIELDS):
         rows[name] = wide[:, column]
-    return rows.view(np.uint8).data
+    return rows
 
 
 def _save(path: Path, scan: Scan, stamp: list[int] | None, packed: bytearray) -> None:

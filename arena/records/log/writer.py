@@ -9,13 +9,11 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from arena import system
-from arena.records.checkout import forbid_conversion
-from arena.records.limits import MAX_GAME_SIZE
-from arena.records.log.ids import IdSet
-from arena.records.log.scan import Scan
+from arena.records.log.reader import IdSet, Scan
 from arena.records.log.scanner import FIELDS
 from arena.records.manifest import LOG_FILE, MANIFEST_FILE, Manifest
-from arena.records.workspace import RESULTS_FOLDER
+from arena.records.syntax import MAX_GAME_SIZE
+from arena.records.tournament import RESULTS_FOLDER
 from mill_common.errors import ArenaError
 from mill_common.files import flush_to_disk, remove_abandoned, write_atomically
 from mill_common.words import plural
@@ -227,6 +225,12 @@ def _tidy(folder: Path, manifest: Manifest) -> None:
             remove_abandoned(Path(inner))
     if folder.parent.name == RESULTS_FOLDER:
         remove_abandoned(folder.parent)
+
+
+def forbid_conversion(folder: Path) -> None:
+    """Tells Git to leave the folder's files as they are, unless it has been told something."""
+    with suppress(OSError), (folder / ".gitattributes").open("xb") as stream:
+        stream.write(b"* -text\n")
 
 
 def _count_games(path: Path) -> int | None:

@@ -1,14 +1,21 @@
-"""`marks.csv`: a row for each submission."""
+"""Who gets feedback, which is everyone who handed something in, and their rows of `marks.csv`."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from arena.records.game import FORFEITS
-from arena.report.estimates import Study
-from arena.report.feedback.entrants import Entrant
+from arena import system
+from arena.players.intake.submissions import read_submissions
+from arena.players.names import file_name
+from arena.records.loading.game_set import GameSet
+from arena.report.pseudonyms import owners
+from arena.report.report_data import ReportData
 from arena.stats.summary import conduct
+from mill_engine.endings import FORFEITS
 
 RANKED, NO_GAMES, NOT_ENTERED = "ranked", "no games yet", "not entered"
 NEVER_STARTED, RETIRED = "never started", "retired"
@@ -18,45 +25,102 @@ _RESULTS = ("rank", "class_rank", "group", "rating", "low", "high", "note", "sco
 _REST = ("versions", "late", "flags", "problem", "page")
 
 
+@dataclass(kw_only=True)
+class Student:
+    name: str  # the bot's, without options
+    student: str = ""
+    id: str = ""
+    late: bool = False
+    flags: tuple[str, ...] = ()  # for the teacher alone
+    problem: str = ""  # why the latest version did not start
+    versions: list[str] = field(default_factory=list)  # as the games name them, oldest first
+    bot: str | None = None  # the version that stands for it now
+    waiting: bool = False  # it starts, but the tournament does not have it yet
+    page: str = ""
+
+
+def find_students(
+    games: GameSet, workspace: Path, public: Mapping[str, str], ranking: Sequence[str]
+) -> list[Student]:
+    """By name. `ranking` has the active bots by their `public` names, best first."""
+    entered, gone = games.appearances, games.retired
+    versions = defaultdict(list)
+    for bot, name in owners(games).items():
+        versions[name].append(bot)
+    found = {name: Student(name=name, student=name) for name in versions}
+    for manifest in games.manifests.values():
+        for name, reason in manifest.left_out.items():
+            name = name.partition(":")[0]
+            found.setdefault(name, Student(name=name, student=name)).problem = reason
+    for item in read_submissions(workspace):
+        student = found.setdefault(item.bot, Student(name=item.bot))
+        student.student, student.id, student.late = item.student, item.id, item.late
+        student.flags = item.flags
+        student.problem = item.problem or student.problem
+        student.waiting = bool(item.added) and not item.removed and item.bot not in versions
+    places = {bot: place for place, bot in enumerate(ranking)}
+    for name, bots in versions.items():
+        bots.sort(key=lambda bot: entered[bot].since if bot in entered else ("", 0))
+        active = [bot for bot in reversed(bots) if bot not in gone]
+        found[name].versions = bots
+        if active:
+            found[name].bot = min(active, key=lambda bot: places.get(public[bot], len(places)))
+    students = sorted(found.values(), key=lambda student: (student.name.casefold(), student.name))
+    _name_pages(students)
+    return students
+
+
+def _name_pages(students: Sequence[Student]) -> None:
+    """No two alike, even where letter case does not count."""
+    taken = {"index"}  # a web server would show that one to all
+    for student in students:
+        stem, number = file_name(student.name), 1
+        while stem.casefold() in taken or system.name_fault(f"{stem}.html"):
+            number += 1
+            stem = f"{file_name(student.name).replace('.', '_')}-{number}"
+        taken.add(stem.casefold())
+        student.page = f"{stem}.html"
+
+
 def marks_of(
-    entrants: Sequence[Entrant],
-    study: Study | None,
+    students: Sequence[Student],
+    data: ReportData | None,
     public: Mapping[str, str],
     pseudonyms: Mapping[str, str],
 ) -> pd.DataFrame:
-    """In the entrants' order. Results are those of the present version, and empty without one."""
-    results = _results(study) if study else {}
+    """In the students' order. Results are those of the present version, and empty without one."""
+    results = _results(data) if data else {}
     rows = []
-    for entrant in entrants:
-        own = results.get(public[entrant.bot], {}) if entrant.bot else {}
-        who = entrant.student, entrant.id, entrant.name, pseudonyms.get(entrant.name, "")
-        flags, problem = "; ".join(entrant.flags), entrant.problem.partition("\n")[0]
-        rest = len(entrant.versions), entrant.late, flags, problem, entrant.page
+    for student in students:
+        own = results.get(public[student.bot], {}) if student.bot else {}
+        who = student.student, student.id, student.name, pseudonyms.get(student.name, "")
+        flags, problem = "; ".join(student.flags), student.problem.partition("\n")[0]
+        rest = len(student.versions), student.late, flags, problem, student.page
         rows.append(
-            dict(zip(_WHO, (*who, RANKED if own else _why_unranked(entrant)), strict=True))
+            dict(zip(_WHO, (*who, RANKED if own else _why_unranked(student)), strict=True))
             | own
             | dict(zip(_REST, rest, strict=True))
         )
-    variants = study.variants if study and len(study.variants) > 1 else []
+    variants = data.variants if data and len(data.variants) > 1 else []
     columns = [*_WHO, *_RESULTS, *(f"rating_{item.slug}" for item in variants), *_REST]
     marks = pd.DataFrame(rows, columns=columns).astype({"rank": float})
     marks["class_rank"] = marks.groupby("group")["rank"].rank(method="min")
     return marks.astype(dict.fromkeys(("rank", "class_rank", "group", *_COUNTS), "Int64"))
 
 
-def _why_unranked(entrant: Entrant) -> str:
-    if entrant.bot:
+def _why_unranked(student: Student) -> str:
+    if student.bot:
         return NO_GAMES
-    if entrant.problem and not entrant.waiting and not entrant.versions:
+    if student.problem and not student.waiting and not student.versions:
         return NEVER_STARTED
-    return RETIRED if entrant.versions else NOT_ENTERED
+    return RETIRED if student.versions else NOT_ENTERED
 
 
-def _results(study: Study) -> dict[Any, dict[Any, Any]]:
+def _results(data: ReportData) -> dict[Any, dict[Any, Any]]:
     """By the public names of the bots that have played."""
-    rows = study.overall.frame.rename(columns={"mu": "rating"}).set_index("bot")
-    rows = rows[rows["games"] > 0].join(conduct(study.games.frame).set_index("bot")[[*FORFEITS]])
+    rows = data.overall.frame.rename(columns={"mu": "rating"}).set_index("bot")
+    rows = rows[rows["games"] > 0].join(conduct(data.games.frame).set_index("bot")[[*FORFEITS]])
     rows = rows[[key for key in _RESULTS if key in rows]]
-    for item in study.variants:
+    for item in data.variants:
         rows = rows.join(item.ratings.frame.set_index("bot")["mu"].rename(f"rating_{item.slug}"))
     return rows.round(4).to_dict("index")

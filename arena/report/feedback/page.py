@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from arena.analysis.review import VALUES, Grader, Review, mover_of, side_of
 from arena.players.process.captured_output import GAME_HEADING
-from arena.records.game import BLACK_WINS, DRAW, FORFEITS, WHITE_WINS, Game
+from arena.records.game import Game, loser_of, name_of
 from arena.records.loading.game_set import GameSet
 from arena.replay import viewer
-from arena.report import writers
 from arena.report.document import (
     FEEDBACK,
     Cell,
@@ -24,21 +24,23 @@ from arena.report.document import (
     Text,
     Viewer,
     head_and_fold,
+    notice_for,
 )
-from arena.report.embedded_games import Numbering
-from arena.report.estimates import Study
+from arena.report.embedded_games import GameNumbers
 from arena.report.feedback import marks
-from arena.report.feedback.entrants import Entrant
-from arena.report.feedback.turning_point import LEGEND, turning_point
+from arena.report.feedback.marks import Student
+from arena.report.report_data import ReportData
 from arena.report.section_forfeits import CAUSE_HEADS, Cause, cause_cells, find_causes
 from arena.report.section_progress import describe_nights, spark
-from arena.stats.grading import Grader
 from arena.stats.present.numbers import percent
 from arena.stats.present.ratings import describe_interval, describe_scale
 from arena.stats.summary import with_moves
 from arena.stats.tournaments import shortfalls
 from arena.tournament.bot_logs import log_paths
 from mill_common.words import plural
+from mill_engine.color import Color
+from mill_engine.endings import ENDINGS, FORFEITS
+from mill_engine.move import Move
 
 _MOST_GAMES = 200
 _GAMES_IN_VIEW = 10
@@ -51,37 +53,41 @@ _UNRANKED = {
     marks.NEVER_STARTED: "Your bot did not start, so it has played no games.",
     marks.RETIRED: "Your bot was taken out of the tournament, so it has no rank.",
 }
+LEGEND = (
+    "Where perfect play is known, the turn shown is the blunder that decided the game. Elsewhere "
+    "it is the one from which the winner stayed ahead in pieces, so look for the mistake before it."
+)
 
 
 @dataclass(frozen=True)
 class Pages:
-    """`games` has the real names and messages; `study` knows the bots by their `public` names."""
+    """`games` has the real names and messages; `report` knows the bots by their `public` names."""
 
     games: GameSet
     public: Mapping[str, str]
-    study: Study | None
-    numbering: Numbering
+    report: ReportData | None
+    numbers: GameNumbers
     grader: Grader
 
-    def document(self, entrant: Entrant, mark: Mapping[Any, Any]) -> Document:
+    def document(self, student: Student, mark: Mapping[Any, Any]) -> Document:
         found = [self._standing(mark)]
-        sections = [_problem(entrant)]
-        if bot := entrant.bot or (entrant.versions[-1] if entrant.versions else None):
+        sections = [_problem(student)]
+        if bot := student.bot or (student.versions[-1] if student.versions else None):
             causes = find_causes(self.games, [bot])
             sections += [self._forfeits(causes), self._nights(bot), *self._games(bot, causes)]
             sections.append(self._output(bot))
-        tournament = self.study.games.name if self.study else self.games.name
+        tournament = self.report.games.name if self.report else self.games.name
         summary = [f"Private feedback on {tournament}"]
         if mark["pseudonym"]:
             summary.append(f"in the class's report you are {mark['pseudonym']}")
-        notice = writers.notice_for(self.study.overall.method) if self.study else ""
-        return Document(entrant.name, " · ".join(summary), found, [], sections, notice, FEEDBACK)
+        notice = notice_for(self.report.overall.method) if self.report else ""
+        return Document(student.name, " · ".join(summary), found, [], sections, notice, FEEDBACK)
 
     def _standing(self, mark: Mapping[Any, Any]) -> Finding:
         question = "Where does my bot stand?"
-        if mark["status"] != marks.RANKED or not self.study:
+        if mark["status"] != marks.RANKED or not self.report:
             return Finding(question, _UNRANKED[mark["status"]])
-        table = self.study.overall
+        table = self.report.overall
         rivals = int((table.frame["group"] == mark["group"]).sum())
         interval = describe_interval(mark["low"], mark["high"], mark["note"], table.digits)
         so_far = " so far" if any(shortfalls(self.games)) else ""
@@ -102,7 +108,7 @@ class Pages:
     def _forfeits(self, causes: list[Cause]) -> Section:
         section = Section("forfeits", "Forfeits")
         if causes:
-            rows = [cause_cells(cause, self.numbering) for cause in causes]
+            rows = [cause_cells(cause, self.numbers) for cause in causes]
             lost = plural(sum(cause.games for cause in causes), "game")
             section.add(
                 Text(f"Your bot forfeited {lost}, and a forfeit counts as a loss."),
@@ -111,13 +117,13 @@ class Pages:
         return section
 
     def _nights(self, bot: str) -> Section:
-        section, study = Section("nights", "By night"), self.study
-        if not study or study.nights.empty:
+        section, report = Section("nights", "By night"), self.report
+        if not report or report.nights.empty:
             return section
-        own = study.nights[study.nights["bot"] == self.public[bot]]
+        own = report.nights[report.nights["bot"] == self.public[bot]]
         if len(own) < 2:
             return section
-        digits = study.overall.digits
+        digits = report.overall.digits
         rows = [
             [
                 str(row["night"]),
@@ -128,8 +134,8 @@ class Pages:
             for row in own.to_dict("records")
         ]
         heads = [Head("Night"), Head("Date", "text"), *map(Head, ("Rating", "95% interval"))]
-        section.remark([describe_nights(study, advice=False)])
-        section.add(spark(study, own.set_index("night")["mu"]))
+        section.remark([describe_nights(report, advice=False)])
+        section.add(spark(report, own.set_index("night")["mu"]))
         section.add(*head_and_fold(Table(heads, rows[::-1]), _NIGHTS_IN_VIEW, "nights"))
         return section
 
@@ -143,7 +149,7 @@ class Pages:
         score = np.where(as_white, frame["score"], 1 - frame["score"])[rows]
         cited = np.isin(rows, [cause.row for cause in causes])
         forfeited = frame["termination"].isin(FORFEITS).to_numpy()[rows]
-        order = np.lexsort((self.numbering.order[rows], forfeited, score))
+        order = np.lexsort((self.numbers.order[rows], forfeited, score))
         kept = order[np.argsort(~cited[order], kind="stable")][:_MOST_GAMES]
         chosen = order[np.isin(order, kept)]
         games = dict(zip(rows[chosen].tolist(), self.games.games(rows[chosen]), strict=True))
@@ -155,30 +161,29 @@ class Pages:
         cells = [self._game_cells(row, game, bot, several) for row, game in games.items()]
         listed.add(*head_and_fold(Table(heads, cells, "messages"), _GAMES_IN_VIEW, "games"))
         shown = {row: self._as_seen_by(bot, game) for row, game in games.items()}
-        data = self.numbering.viewer_data(shown, {})
+        data = self.numbers.viewer_data(shown, {}, self.grader)
         replay.add(Viewer(viewer.markup(data, alone=False), ""))
         return listed, replay
 
     def _game_cells(self, row: int, game: Game, bot: str, several: bool) -> list[Cell | str]:
-        is_white = game.white == bot
-        opponent = self.public[game.black if is_white else game.white]
-        won = game.result == (WHITE_WINS if is_white else BLACK_WINS)
-        result = "drew" if game.result == DRAW else "won" if won else "lost"
-        turn, words = turning_point(game, self.grader.grade(game), is_white)
+        color = Color.WHITE if game.white == bot else Color.BLACK
+        opponent = self.public[name_of(game, color.opponent)]
+        result = {None: "drew", color: "lost"}.get(loser_of(game), "won")
+        turn, words = turning_point(self.grader.review(game), color)
         return [
-            Cell(opponent, short=self.study.short.get(opponent, "") if self.study else ""),
-            f"{result} as {'White' if is_white else 'Black'}",
-            Cell(words, self.numbering.link(row, turn)),
+            Cell(opponent, short=self.report.short.get(opponent, "") if self.report else ""),
+            f"{result} as {color.name.title()}",
+            Cell(words, self.numbers.link(row, turn)),
             *([game.variant.title] if several else []),
-            Cell(str(self.numbering.ids[row]), self.numbering.link(row)),
+            Cell(str(self.numbers.ids[row]), self.numbers.link(row)),
         ]
 
     def _as_seen_by(self, bot: str, game: Game) -> Game:
         """With the bot's own message and notes, and none of its opponent's."""
-        lost = game.result == (BLACK_WINS if game.white == bot else WHITE_WINS)
-        starts = (game.first_position().turn.value == "white") == (game.white == bot)
+        lost = loser_of(game) is (Color.WHITE if game.white == bot else Color.BLACK)
         notes = tuple(
-            note if turn % 2 != starts else "" for turn, note in enumerate(game.turn_comments)
+            note if mover_of(game, turn) == bot else ""
+            for turn, note in enumerate(game.turn_comments)
         )
         return replace(
             game,
@@ -202,7 +207,7 @@ class Pages:
                     if stream.read(1):
                         section.remark([f"These are its first {_OUTPUT_BYTES // 1000} kB."])
                 own = (frame["source"] == source).to_numpy()
-                numbers = dict(zip(frame["id"][own], self.numbering.ids[own], strict=True))
+                numbers = dict(zip(frame["id"][own], self.numbers.ids[own], strict=True))
                 section.add(Code(_renumbered(text, numbers), "output"))
         return section
 
@@ -211,10 +216,48 @@ def _renumbered(output: str, numbers: Mapping[int, int]) -> str:
     return _HEADING.sub(lambda found: f"{GAME_HEADING}{numbers.get(int(found[1]), '?')}", output)
 
 
-def _problem(entrant: Entrant) -> Section:
+def _problem(student: Student) -> Section:
     section = Section("problem", "Why your latest version did not start")
-    if entrant.problem:
-        section.add(Code(entrant.problem, "output"))
-        if entrant.bot:
+    if student.problem:
+        section.add(Code(student.problem, "output"))
+        if student.bot:
             section.add(Text("An earlier version is playing in its place."))
     return section
+
+
+def turning_point(review: Review, color: Color) -> tuple[int, str]:
+    """The turn to show to the player of that side, and what happened there."""
+    game, loser = review.game, loser_of(review.game)
+    turns = len(game.moves)
+    if game.termination in FORFEITS:
+        who, how = "you" if loser is color else "they", ENDINGS[game.termination].title.lower()
+        return turns, f"Turn {turns + 1}: {who} forfeited ({how})"
+    for at in review.key_turns:
+        if grade := review.grades[at]:
+            whose = "your" if side_of(game, at) is color else "their"
+            return at + 1, (
+                f"Turn {at + 1}: {whose} {game.moves[at]} turned a {VALUES[grade.before]} into a "
+                f"{VALUES[grade.after]}; better was {grade.better}"
+            )
+    own = review.grades[game.opening_turns :]
+    if own and all(grade and not grade.better for grade in own):
+        return game.opening_turns, "Decided by the start" if loser else "Neither side blundered"
+    if loser and (ahead := _ahead_from(game, loser.opponent)):
+        who = "they" if loser is color else "you"
+        return ahead, f"Turn {ahead}: {who} went ahead in pieces for good"
+    return turns, f"No single turn; it ended at turn {turns}"
+
+
+def _ahead_from(game: Game, winner: Color) -> int:
+    """The turn since which the winner had more pieces; 0 if it did not, or had from the start."""
+    start = game.first_position()
+    own, other = (
+        len(start.pieces(side)) + start.in_hand(side) for side in (winner, winner.opponent)
+    )
+    lead, since = own - other, 0
+    for at, move in enumerate(game.moves):
+        if Move.parse(move).removed:
+            by_winner = side_of(game, at) is winner
+            lead += 1 if by_winner else -1
+            since = at + 1 if by_winner and lead == 1 else since
+    return since if lead > 0 else 0

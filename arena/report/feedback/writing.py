@@ -4,17 +4,14 @@ import hashlib
 from collections.abc import Mapping
 from pathlib import Path
 
+from arena.analysis.review import Grader
 from arena.records.loading.game_set import GameSet
-from arena.report import writers
-from arena.report.document import FEEDBACK
-from arena.report.embedded_games import Numbering
-from arena.report.estimates import Study
-from arena.report.feedback.entrants import find_entrants
-from arena.report.feedback.marks import marks_of
+from arena.report.document import FEEDBACK, as_csv, as_html, taking_turns
+from arena.report.embedded_games import GameNumbers
+from arena.report.feedback.marks import find_students, marks_of
 from arena.report.feedback.page import Pages
-from arena.report.folder import taking_turns
 from arena.report.pseudonyms import Pseudonyms
-from arena.stats.grading import Grader
+from arena.report.report_data import ReportData
 from mill_common.errors import ArenaError
 from mill_common.files import write_atomically
 
@@ -40,28 +37,28 @@ def write_feedback(
     folder: Path,
     games: GameSet,
     public: Mapping[str, str],
-    study: Study | None,
-    numbering: Numbering,
+    data: ReportData | None,
+    numbers: GameNumbers,
     key: Pseudonyms | None,
     workspace: Path,
 ) -> None:
-    """`study` is the class's, in which `games`' bots have their `public` names."""
-    entrants = find_entrants(games, workspace, public, study.listed if study else [])
-    pseudonyms = key.of(entrant.name for entrant in entrants) if key else {}
-    marks = marks_of(entrants, study, public, pseudonyms)
-    pages = Pages(games, public, study, numbering, Grader())
+    """`data` is the class's, in which `games`' bots have their `public` names."""
+    students = find_students(games, workspace, public, data.listed if data else [])
+    pseudonyms = key.of(student.name for student in students) if key else {}
+    marks = marks_of(students, data, public, pseudonyms)
+    pages = Pages(games, public, data, numbers, data.grader if data else Grader())
     with taking_turns(folder):
         check_feedback_folder(folder)
         earlier = {path for path in folder.glob("*.html") if _is_ours(path)}
-        wanted = [folder / entrant.page for entrant in entrants]
+        wanted = [folder / student.page for student in students]
         for path in wanted:
             if path.exists() and not _is_ours(path):
                 raise ArenaError(f"{path} is no earlier feedback, so it is left alone; move it")
         for path in earlier.difference(wanted):
             path.unlink()
-        for path, entrant, mark in zip(wanted, entrants, marks.to_dict("records"), strict=True):
-            write_atomically(path, writers.html(pages.document(entrant, mark)))
-        _write_marks(folder, b"\xef\xbb\xbf" + writers.csv(marks))  # Excel needs the mark of UTF-8
+        for path, student, mark in zip(wanted, students, marks.to_dict("records"), strict=True):
+            write_atomically(path, as_html(pages.document(student, mark)))
+        _write_marks(folder, b"\xef\xbb\xbf" + as_csv(marks))  # Excel needs the mark of UTF-8
 
 
 def _write_marks(folder: Path, content: bytes) -> None:

@@ -5,10 +5,18 @@ from typing import Any
 import numpy as np
 
 from arena.records.game import UNNAMED
-from arena.stats.advantage import FIRST, NEITHER, UNKNOWN, Advantage
+from arena.stats.advantage import (
+    BY_FIT,
+    BY_GAMES,
+    BY_PAIRS,
+    FIRST,
+    NEITHER,
+    UNKNOWN,
+    Advantage,
+    needs_no_fit,
+)
+from arena.stats.fit import DRAWN
 from arena.stats.interval import SIGNIFICANCE, ScoreInterval
-from arena.stats.model import DRAWN
-from arena.stats.pairs import BY_FIT, BY_GAMES, BY_PAIRS, needs_no_fit
 from arena.stats.present.conditions import Conditions, solved_label
 from arena.stats.present.numbers import (
     digits_for,

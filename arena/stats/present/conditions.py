@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -12,9 +11,9 @@ from arena import system
 from arena.records.game import UNSPECIFIED
 from arena.records.loading.game_set import GameSet
 from arena.records.manifest import Manifest
-from arena.records.workspace import RESULTS_FOLDER
+from arena.records.tournament import command_for
 from arena.stats.sample import NO_OPENING, Sample, flag
-from arena.stats.tournaments import entries, shortfalls
+from arena.stats.tournaments import shortfalls
 from mill_common.words import plural
 from mill_engine.catalog import BUILTIN_VARIANTS, get_variant
 from mill_engine.position import Position
@@ -134,7 +133,7 @@ class Conditions:
         if not manifest or len(self.sources) > 1 or manifest.has_person or manifest.settings.sprt:
             return ""
         folder = self.games.paths[self.sources[0]].parent
-        command = f"arena resume {as_source(folder)}"
+        command = command_for("resume", folder)
         if any(item.folder == folder for item in shortfalls(self.games)):
             return command
         if manifest.is_open_ended:
@@ -150,7 +149,7 @@ class Conditions:
         source = next(
             (at for at in self.sources if bot in self.games.player_names[at].values()), -1
         )
-        manifest, entry = self.games.manifests.get(source), entries(self.games).get(bot)
+        manifest, entry = self.games.manifests.get(source), self.games.appearances.get(bot)
         if not manifest or not entry or not entry.player.version:  # a pseudonym has none
             return "let players of like strength meet"
         player, name = entry.player, self.variant.name
@@ -183,12 +182,6 @@ def varying_helps(manifest: Manifest) -> bool:
     if manifest.openings:
         return max(map(len, manifest.openings.values())) > manifest.stages[-1].games // 2
     return settings.opening_turns > 0
-
-
-def as_source(folder: Path) -> str:
-    """A tournament's folder as a command takes it."""
-    here = folder.resolve().parent == Path(RESULTS_FOLDER).resolve()
-    return system.join_command([folder.name if here else str(folder)])
 
 
 def _policy(manifest: Manifest | None, variant: Variant, opened: bool) -> str:

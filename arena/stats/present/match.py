@@ -1,42 +1,20 @@
 """A match between two bots, as `arena match` and the report tell it."""
 
-from dataclasses import dataclass
 from typing import Any
-from weakref import WeakKeyDictionary
-
-import pandas as pd
 
 from arena.records.loading.game_set import GameSet
-from arena.stats.match import MatchTally
-from arena.stats.match_at_once import PAIR_COLUMNS, tally_at_once
-from arena.stats.pairs import find_pairs
-from arena.stats.sample import UNPAIRED, Sample
+from arena.stats.match import MatchCount, MatchTally, count_match
 from arena.stats.sprt import BOUND
-from arena.stats.tournaments import entries, variants_kept
 from mill_common.words import listing, plural
 
-_OVERRUN = 20_000  # more pairs than can be under way, and so be logged, when a test stops
 _LOPSIDED = 0.1  # how much longer one arm of an interval may be than the other, beside a ±
-_KNOWN: "WeakKeyDictionary[GameSet, MatchResult | None]" = WeakKeyDictionary()
 
 
-@dataclass(frozen=True)
-class MatchResult:
-    """The tallies are from the side of `a`, the bot that was named first."""
-
-    a: str
-    b: str
-    total: MatchTally
-    by_variant: dict[str, MatchTally]
-    versions: bool  # whether they are two versions of one bot
-    newer: str | None  # which of the versions, if the records say
-
+class MatchResult(MatchCount):
     @staticmethod
     def of(games: GameSet) -> "MatchResult | None":
-        """None unless the games are pairs between exactly two bots."""
-        if games not in _KNOWN:
-            _KNOWN[games] = _count(games)
-        return _KNOWN[games]
+        found = count_match(games)
+        return MatchResult(**vars(found)) if found else None
 
     def rows(self) -> list[dict[str, Any]]:
         """A row for each variant, and with several, one for "all"."""
@@ -195,52 +173,3 @@ def _exceptions(total: MatchTally, parts: dict[str, MatchTally]) -> str:
         if names and telling
     ]
     return f" But it {', and '.join(clauses)}." if clauses else ""
-
-
-def _count(games: GameSet) -> MatchResult | None:
-    if len(games.frame["white"].cat.categories) != 2:
-        return None
-    sample = Sample.of(games.frame)
-    one, other = find_pairs(sample)
-    if not len(one) or (sample.pair == UNPAIRED).any():
-        return None
-    entered = {bot: entry for bot, entry in entries(games).items() if bot in sample.bots}
-    a, b = entered if len(entered) == 2 else sample.bots
-    if a != sample.bots[0]:
-        one, other = other, one
-    hashes = sample.fingerprint()
-    columns = (
-        *(sample.score[one], 1 - sample.score[other], sample.setting()[one]),
-        *(hashes[one], hashes[other], sample.forfeit[one] | sample.forfeit[other]),
-    )
-    pairs = pd.DataFrame(dict(zip(PAIR_COLUMNS, columns, strict=True)))
-    test = _test_of(games)
-    total = _until_decided(pairs, test) if test else tally_at_once(pairs)
-    pairs, variants = pairs.iloc[: total.pairs], sample.variant[one][: total.pairs]
-    parts = {name: MatchTally() for name in games.variants}
-    for code, name in enumerate(sample.variants):
-        is_whole = len(sample.variants) == 1 and not test
-        parts[name] = total if is_whole else tally_at_once(pairs[variants == code])
-    versions = len(entered) == 2 and entered[a].player.name == entered[b].player.name
-    dated = versions and entered[a].since != entered[b].since
-    newer = max(entered, key=lambda bot: entered[bot].since) if dated else None
-    return MatchResult(a, b, total, parts, versions, newer)
-
-
-def _until_decided(pairs: pd.DataFrame, test: tuple[float, ...]) -> MatchTally:
-    """Leaves out the pairs that were under way when the sequential test stopped."""
-    tally = MatchTally(test)
-    for first, second, opening, *moves, forfeit in pairs.itertuples(index=False):
-        tally.add((first, second), opening, tuple(moves), forfeit)
-        if tally.pairs > len(pairs) - _OVERRUN and tally.verdict != "undecided":
-            break
-    return tally
-
-
-def _test_of(games: GameSet) -> tuple[float, ...]:
-    """The bounds of a sequential test, if the games are all of its games and no others."""
-    manifest = games.manifests.get(0)
-    if not manifest or len(games.paths) > 1:
-        return ()
-    whole = variants_kept(games, manifest) == len(manifest.variants)
-    return manifest.settings.sprt if whole else ()

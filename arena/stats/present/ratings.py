@@ -1,18 +1,19 @@
-"""What a rating table says, in sentences."""
+"""What a rating table says, in sentences, and whether a bot's change has helped."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import pandas as pd
 
 from arena.records.game import UNNAMED
 from arena.records.loading.game_set import GameSet
-from arena.stats.model import DRAWN
-from arena.stats.present.conditions import Conditions, as_source, varying_helps
+from arena.records.tournament import command_for
+from arena.stats.fit import DRAWN
+from arena.stats.present.conditions import Conditions, varying_helps
 from arena.stats.present.match import MatchResult
 from arena.stats.present.numbers import MISSING, absent, chance, percent
-from arena.stats.ratings import ANCHOR, AT_LEAST, AT_MOST, CONVINCING, TIED, RatingTable
+from arena.stats.ratings import ANCHOR, AT_LEAST, AT_MOST, CONVINCING, TIED, RatingTable, Surprise
 from arena.stats.sample import Sample, by_variant
-from arena.stats.surprises import Surprise
 from arena.stats.tournaments import shortfalls
 from mill_common.words import listing, plural
 
@@ -182,7 +183,7 @@ def describe_retired(table: RatingTable) -> str:
 def _describe_own_games(sample: Sample) -> list[str]:
     """The games with one name on both sides."""
     unnamed = sample.bots.index(UNNAMED) if UNNAMED in sample.bots else -1
-    own = sample.white[sample.white == sample.black]
+    own = sample.first[sample.first == sample.second]
     nameless = int((own == unnamed).sum())
     sentences = []
     if named := len(own) - nameless:
@@ -231,11 +232,11 @@ def describe_unfinished(games: GameSet) -> str:
     unfinished = int(games.frame["score"].isna().sum())
     sentences = ["There are no finished games yet."] if unfinished == len(games.frame) else []
     stopped = list(shortfalls(games))
-    for folder, played, planned, waiting in stopped[:_LISTED]:
+    for folder, progress, waiting in stopped[:_LISTED]:
         sentences.append(
-            f"{folder.name} is not finished: {played:,} of {plural(planned, 'game')} played"
-            + (f", and none by {listing(waiting, 5)}" if waiting and played else "")
-            + f". Unless it is still running, `arena resume {as_source(folder)}` plays the rest."
+            f"{folder.name} is not finished: {progress.words} played"
+            + (f", and none by {listing(waiting, 5)}" if waiting else "")
+            + f". Unless it is still running, `{command_for('resume', folder)}` plays the rest."
         )
     if more := [item.folder.name for item in stopped[_LISTED:]]:
         sentences.append(f"Also not finished: {listing(more)}.")
@@ -279,3 +280,73 @@ def draws_and_why(table: RatingTable, games: GameSet) -> tuple[str, str]:
     most = max(by_variant(games.frame), key=lambda part: (part.outcome == DRAWN).sum())
     conditions = Conditions.of(games, most)
     return f"{drawn} {conditions.variant.title} had the most.", conditions.explain_draws()
+
+
+def describe_changes(
+    games: GameSet, overall: RatingTable, variants: Sequence[RatingTable] = ()
+) -> list[str]:
+    """A paragraph for each comparison that the ratings allow, the latest change first."""
+    entered = {bot: entry for bot, entry in games.appearances.items() if bot in overall.sample.bots}
+    families: dict[str, list[str]] = {}
+    for bot in sorted(entered, key=lambda bot: entered[bot].since):
+        families.setdefault(entered[bot].player.name, []).append(bot)
+    changes = [change for versions in families.values() for change in pairwise(versions)]
+    changes.sort(key=lambda change: entered[change[1]].since, reverse=True)
+    return [
+        _compare(overall, variants, new, old, dated=entered[new].since != entered[old].since)
+        for old, new in changes
+    ]
+
+
+def _compare(
+    overall: RatingTable, variants: Sequence[RatingTable], new: str, old: str, dated: bool
+) -> str:
+    one, other = (f"the newer {new}", f"the older {old}") if dated else (new, old)
+    better = _chance(overall, new, old)
+    if better is None:
+        return f"No games connect {one} with {other}, so they cannot be compared."
+    parts = {
+        table.variant: found
+        for table in (variants if len(variants) > 1 else ())
+        if (found := _chance(table, new, old)) is not None
+    }
+    side = _side(better)
+    word = (
+        {1: "Yes", 0: "Not clear", -1: "No"}[side] if dated or not side else "The versions differ"
+    )
+    exceptions = [
+        f"{kind} in {listing(names)}"
+        for kind, sign in (("better", 1), ("worse", -1))
+        if (names := [name for name, found in parts.items() if _side(found) == sign != side])
+    ]
+    meetings = [
+        f"But {describe_record(overall, surprise)}."
+        for surprise in overall.surprises
+        if {overall.sample.bots[bot] for bot in surprise[:2]} == {new, old}
+        and surprise.wins > surprise.losses
+        and (overall.sample.bots[surprise.bot] == new) == (better < 0.5)
+    ]
+    sentences = [
+        f"{word}{', overall' if exceptions or meetings else ''}: the chance that {one} is better "
+        f"than {other} is {chance(better)}.",
+        f"But it is {', and '.join(exceptions)}." if exceptions else "",
+        *meetings,
+    ]
+    if parts:
+        chances = [f"{chance(found)} in {name}" for name, found in parts.items()]
+        sentences.append(f"By variant, that chance is {listing(chances, len(chances))}.")
+    return " ".join(filter(None, sentences))
+
+
+def _chance(table: RatingTable, new: str, old: str) -> float | None:
+    """None if no games connect the two."""
+    if not {new, old} <= set(table.sample.bots):
+        return None
+    one, other = map(table.sample.bots.index, (new, old))
+    group = table.frame["group"]
+    return table.chance_better(one, other) if group[one] == group[other] else None
+
+
+def _side(better: float) -> int:
+    """1 for clearly better, −1 for clearly worse, and else 0."""
+    return (better >= CONVINCING) - (better <= 1 - CONVINCING)

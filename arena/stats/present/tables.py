@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 import pandas as pd
 
-from arena.records.loading.game_set import GameSet
+from arena.records.loading.game_set import GameSet, RenamedGames
 from arena.stats.advantage import (
     ADVANTAGE_COLUMNS,
     MOVE_COLUMNS,
@@ -12,13 +12,18 @@ from arena.stats.advantage import (
     Advantage,
     advantages,
 )
-from arena.stats.anchor import Anchor
 from arena.stats.present.advantage import describe_verdict
 from arena.stats.present.conditions import Conditions
-from arena.stats.ratings import CROSS_COLUMNS, RATING_COLUMNS, RatingTable, rating_tables, stack
-from arena.stats.renamed import RenamedGames, current_names
-from arena.stats.tournaments import frame_of, retired
-from mill_common.errors import UsageError
+from arena.stats.ratings import (
+    CROSS_COLUMNS,
+    RATING_COLUMNS,
+    Anchor,
+    RatingTable,
+    rating_tables,
+    stack,
+)
+from arena.stats.tournaments import current_names, frame_of
+from mill_common import checks
 from mill_engine.solving.api import KnownValue
 
 BREAKDOWNS = ("variant", "strength", "first-move")
@@ -42,15 +47,12 @@ def rate(
     if current:
         names = current_names(games)
         games, fixed = RenamedGames(games, names), fixed and fixed._replace(bot=names[fixed.bot])
-    tables = rating_tables(frame_of(games), method, overall, progress, retired(games), fixed)
+    tables = rating_tables(frame_of(games), method, overall, progress, games.retired, fixed)
     return [table.current() for table in tables] if current else tables
 
 
 def find_anchor(games: GameSet, anchor: str | Anchor | None) -> Anchor | None:
-    if anchor is None or isinstance(anchor, Anchor):
-        return anchor
-    bots = {bot for names in games.player_names for bot in names.values()}
-    return Anchor.parse(anchor, bots, retired(games))
+    return anchor if isinstance(anchor, Anchor | None) else Anchor.parse(anchor, games.names)
 
 
 def ratings(
@@ -89,9 +91,7 @@ def advantage_frame(
     tables: Sequence[RatingTable] = (),
 ) -> pd.DataFrame:
     """`advantage`, for estimates that have been made, and any rating tables that have."""
-    if not isinstance(by, str) or by not in BREAKDOWNS:
-        raise UsageError(f'no breakdown by "{by}"; use one of {", ".join(BREAKDOWNS)}')
-    if by != "variant":
+    if checks.choice("--by", by, BREAKDOWNS) != "variant":
         rated = {table.variant: table for table in tables or rate(games)}
     frames = []
     for item, conditions in found:

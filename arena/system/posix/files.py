@@ -1,10 +1,11 @@
-"""Files on Linux and macOS."""
+"""Files and commands on Linux and macOS."""
 
 import fcntl
 import os
 import resource
+import shlex
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -75,3 +76,22 @@ def open_files_limit() -> int:
     except (OSError, ValueError):
         return soft
     return wanted
+
+
+def split_command(text: str) -> list[str]:
+    """Reads what `shlex.join` wrote, on any system. Raises ValueError for an open quote."""
+    return shlex.split(text)
+
+
+def join_command(words: Iterable[str]) -> str:
+    """A command for a person to paste into this system's shell."""
+    return shlex.join(words)
+
+
+def is_executable(path: Path) -> bool:
+    return os.access(path, os.X_OK)
+
+
+def find_program(path: Path) -> Path:
+    """The file that runs when a command begins with this path, which may lack its suffix."""
+    return path

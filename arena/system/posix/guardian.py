@@ -16,8 +16,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from arena.system.family import CANNOT_RUN
 from arena.system.posix import machine
+from arena.system.process_tree import CANNOT_RUN
 
 CHILD_ENVIRONMENT: dict[str, str] = {}  # what workers and bots need on this system alone
 SHOW_STACK = signal.SIGUSR2  # a script's host prints where it is, and ends
@@ -25,7 +25,7 @@ _POLITE = (signal.SIGTERM, signal.SIGHUP, signal.SIGINT)
 
 
 def become_bot(lifeline: str, replies: str, mode: str, *words: str) -> list[str]:
-    """Takes the arguments that `Family` gave the process. Returns only in a script's host.
+    """Takes the arguments that `ProcessTree` gave the process. Returns only in a script's host.
 
     script ARGUMENT...    the child is a host, and gets these arguments back
     program WORD...       the child is a program
@@ -83,7 +83,7 @@ def starting_worker() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
 
-class Ward:
+class WorkerGuard:
     """The runner's hold on a spawned worker, with all that this starts and its scratch folder."""
 
     def __init__(self, process: Any, lifeline: Any, scratch: Path) -> None:
@@ -102,7 +102,7 @@ class Ward:
 
 
 def become_worker(lifeline: Any, connections: Sequence[Any], scratch: Path) -> None:
-    """Returns in a process that its `Ward` holds. No child of it inherits the connections."""
+    """Returns in a process that its `WorkerGuard` holds. No child inherits the connections."""
     import shutil
 
     _guard(os.dup(lifeline.fileno()), lambda: shutil.rmtree(scratch, ignore_errors=True))
@@ -148,17 +148,17 @@ def _guard(lifeline: int, afterwards: Callable[[], None] = lambda: None) -> None
 
 
 def _watch(child: int, lifeline: int) -> int:
-    def end_ward(*_: object) -> None:
+    def end_child(*_: object) -> None:
         send([child], signal.SIGKILL)
 
     def await_owner() -> None:
         while os.read(lifeline, 4096):
             pass
-        end_ward()
+        end_child()
 
     _thread.start_new_thread(await_owner, ())
     for polite in _POLITE:
-        signal.signal(polite, end_ward)
+        signal.signal(polite, end_child)
     signal.pthread_sigmask(signal.SIG_UNBLOCK, _POLITE)
     while True:
         pid, status = os.wait()

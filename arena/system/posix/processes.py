@@ -1,17 +1,42 @@
-"""A bot's processes on Linux and macOS: all that is below its guardian."""
+"""A bot's processes on Linux and macOS, which are all that is below its guardian, and its pipes."""
 
+import fcntl
 import os
+import select
 import signal
 import sys
+import termios
+from contextlib import suppress
+from os import read, write
 
-from arena.system.family import BaseFamily, Ending, Launch, Pipe, Poll
-from arena.system.posix import machine, pipes
+from arena.system.posix import machine
 from arena.system.posix.guardian import SHOW_STACK, send
+from arena.system.process_tree import PIPE_BYTES, BaseProcessTree, Launch, Pipe, Poll, ProcessEnd
 
+__all__ = ["poller", "read", "unread_bytes", "widen", "write"]
 _FROM_OUTSIDE = (signal.SIGKILL, signal.SIGTERM, signal.SIGHUP)
 
 
-class Family(BaseFamily):
+def widen(pipe: int) -> None:
+    """Lets a pipe hold PIPE_BYTES, where the system allows it."""
+    with suppress(OSError, AttributeError):
+        fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, PIPE_BYTES)
+
+
+def poller(*pipes: int) -> Poll:
+    waiting = select.poll()
+    for pipe in pipes:
+        waiting.register(pipe, select.POLLIN)
+    return waiting.poll
+
+
+def unread_bytes(pipe: int) -> int:
+    """Of the end that is written to, Linux tells by one call and macOS by the other."""
+    counted = int.from_bytes(fcntl.ioctl(pipe, termios.FIONREAD, bytes(4)), sys.byteorder)
+    return counted or os.fstat(pipe).st_size
+
+
+class ProcessTree(BaseProcessTree):
     def __init__(self, launch: Launch) -> None:
         import subprocess
 
@@ -23,7 +48,7 @@ class Family(BaseFamily):
         lifeline, self._lifeline = os.pipe()
         self._open = {self.requests, self.replies, self.printed}
         os.set_blocking(self.requests, False)
-        pipes.widen(self.printed)
+        widen(self.printed)
         command = launch.command
         hosting = [str(requests), str(replies), *launch.arguments]
         if launch.sandboxed:
@@ -47,7 +72,7 @@ class Family(BaseFamily):
                 os.close(theirs)
 
     def poller(self, *ours: Pipe) -> Poll:
-        return pipes.poller(*ours)
+        return poller(*ours)
 
     def pids(self) -> list[int]:
         return list(machine.descendants(self._guardian.pid))
@@ -56,7 +81,7 @@ class Family(BaseFamily):
         return [self._guardian.pid, *self.pids()]
 
     def has_read_all(self) -> bool:
-        return not pipes.unread_bytes(self.requests)
+        return not unread_bytes(self.requests)
 
     def freeze(self) -> None:
         self._stopped = send(machine.descendants(self._guardian.pid), signal.SIGSTOP)
@@ -74,7 +99,7 @@ class Family(BaseFamily):
         send([pid], SHOW_STACK)
         return True
 
-    def ending(self, seconds: float) -> Ending | None:
+    def ending(self, seconds: float) -> ProcessEnd | None:
         import subprocess
 
         try:
@@ -83,9 +108,9 @@ class Family(BaseFamily):
             return None
         number = -status if status < 0 else status - 128
         if number not in set(signal.Signals):
-            return Ending.with_status(status)
+            return ProcessEnd.with_status(status)
         name = f"{signal.Signals(number).name} ({signal.strsignal(number)})"
-        return Ending(f"was ended by {name}", number in _FROM_OUTSIDE)
+        return ProcessEnd(f"was ended by {name}", number in _FROM_OUTSIDE)
 
     def close_requests(self) -> None:
         if self.requests in self._open:

@@ -1,4 +1,4 @@
-"""Files on Windows, where one that is open can be neither replaced nor removed."""
+"""Files and commands on Windows, where a backslash belongs to a path."""
 
 import _winapi
 import ctypes
@@ -6,10 +6,11 @@ import errno
 import msvcrt
 import os
 import re
+import shlex
 import sys
 import threading
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -23,6 +24,9 @@ _LOCK_VIOLATION = 33
 _FORBIDDEN = re.compile(r'[<>:"|?*\\\x00-\x1f]')
 _DEVICE = re.compile(r"(con|prn|aux|nul|conin\$|conout\$|com[1-9¹²³]|lpt[1-9¹²³]) *(\.|$)", re.I)
 _seeking = threading.Lock()
+_PLAIN = re.compile(r"(?!@)[\w@+=:./\\-]+")
+_SAFE_IN_DOUBLE_QUOTES = re.compile(r'[^"“”„$`%!]+(?<!\\)')
+_SINGLE_QUOTE = re.compile("['‘’‚‛]")  # PowerShell takes them all for one
 
 
 def open_file(path: Path, flags: int) -> int:
@@ -82,3 +86,33 @@ def name_fault(name: str) -> str:
 
 def open_files_limit() -> int:
     return 8192  # the C library's, and there is no lower one
+
+
+def split_command(text: str) -> list[str]:
+    words = shlex.shlex(text, posix=True)
+    words.whitespace_split, words.commenters, words.escape = True, "", ""
+    return list(words)
+
+
+def join_command(words: Iterable[str]) -> str:
+    """For PowerShell. The Command Prompt reads it too, unless it needs single quotes."""
+    return " ".join(map(_quoted, words))
+
+
+def _quoted(word: str) -> str:
+    if _PLAIN.fullmatch(word):
+        return word
+    if _SAFE_IN_DOUBLE_QUOTES.fullmatch(word):
+        return f'"{word}"'
+    return "'" + _SINGLE_QUOTE.sub(r"\g<0>\g<0>", word) + "'"
+
+
+def is_executable(path: Path) -> bool:
+    return path.suffix.lower() in (".com", ".exe", ".bat", ".cmd")
+
+
+def find_program(path: Path) -> Path:
+    if is_executable(path):
+        return path
+    whole = (Path(f"{path}{suffix}") for suffix in (".com", ".exe", ".bat", ".cmd"))
+    return next(filter(os.path.isfile, whole), path)

@@ -1,21 +1,36 @@
-"""A bot's processes on Windows: those of its Job Object."""
+"""A bot's processes on Windows, which are those of its Job Object, and its pipes.
+
+Our end of a pipe is an overlapped named pipe, which can be waited for; the bot's is a plain file.
+"""
 
 import _winapi
 import ctypes
 import os
 import sys
+import threading
+from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
 from time import perf_counter
 from typing import Any
 
-from arena.system.family import CANNOT_RUN, BaseFamily, Ending, Launch, Pipe, Poll
-from arena.system.windows import api, jobs
-from arena.system.windows.commands import find_program, is_executable
-from arena.system.windows.pipes import Reader, Writer
+from arena.system.process_tree import (
+    CANNOT_RUN,
+    PIPE_BYTES,
+    BaseProcessTree,
+    Launch,
+    Pipe,
+    Poll,
+    ProcessEnd,
+)
+from arena.system.windows import api, guardian
+from arena.system.windows.files import find_program, is_executable
 
 assert sys.platform == "win32"
 
+_CHUNK = 64 * 1024
+_NO_REMOTE_CLIENTS = 8
+_READ_ATTRIBUTES = 0x80  # without which a runtime cannot ask what kind of file its stream is
 _SUSPENDED = 4
 _CTRL_C = 0xC000013A
 _FAULTS = {
@@ -33,7 +48,111 @@ _FAULTS = {
 _NO_PROGRAM = (2, 3, 5, 123, 193, 216, 225, 740, 1260)
 
 
-class Family(BaseFamily):
+def _pair(our_access: int, their_access: int) -> tuple[int, int]:
+    name = rf"\\.\pipe\mill-arena-{os.urandom(16).hex()}"
+    mode = our_access | _winapi.FILE_FLAG_OVERLAPPED | _winapi.FILE_FLAG_FIRST_PIPE_INSTANCE
+    ours = _winapi.CreateNamedPipe(
+        name, mode, _NO_REMOTE_CLIENTS, 1, PIPE_BYTES, PIPE_BYTES, 0, _winapi.NULL
+    )
+    theirs = _winapi.CreateFile(
+        name, their_access, 0, _winapi.NULL, _winapi.OPEN_EXISTING, 0, _winapi.NULL
+    )
+    return ours, theirs
+
+
+def _abandon(operation: Any) -> None:
+    """The system must be done with an operation's buffer before that is freed."""
+    if operation is not None:
+        with suppress(OSError):
+            operation.cancel()
+            operation.GetOverlappedResult(True)
+
+
+class Reader:
+    """`theirs` is the handle that the bot writes to."""
+
+    def __init__(self, first: bytes = b"") -> None:
+        self._handle, self.theirs = _pair(
+            _winapi.PIPE_ACCESS_INBOUND, _winapi.GENERIC_WRITE | _READ_ATTRIBUTES
+        )
+        self.data = first  # what has come and is not yet taken
+        self._reading: Any = None
+        self._closed = False
+
+    def awaited(self) -> int | None:
+        """None if `read` has something to return; else the event that is set when it may have."""
+        try:
+            while not self._closed and len(self.data) < PIPE_BYTES:
+                if self._reading is None:
+                    self._reading, _ = _winapi.ReadFile(self._handle, _CHUNK, overlapped=True)
+                if _winapi.WaitForSingleObject(self._reading.event, 0) == _winapi.WAIT_TIMEOUT:
+                    return None if self.data else int(self._reading.event)
+                done, self._reading = self._reading, None
+                done.GetOverlappedResult(True)
+                self.data += done.getbuffer()
+        except BrokenPipeError:
+            self._closed = True
+        return None
+
+    def close(self) -> None:
+        _abandon(self._reading)
+        _winapi.CloseHandle(self._handle)
+
+
+class Writer:
+    """`theirs` is the handle that the bot reads from."""
+
+    def __init__(self) -> None:
+        self._handle, self.theirs = _pair(
+            _winapi.PIPE_ACCESS_DUPLEX, _winapi.FILE_GENERIC_READ | _winapi.FILE_GENERIC_WRITE
+        )
+        self._writing: Any = None
+        self._draining: threading.Thread | None = None
+        self._closed = False
+
+    def write(self, data: bytes) -> int:
+        if self._writing and _winapi.WaitForSingleObject(self._writing.event, 0):
+            raise BlockingIOError
+        if data:  # an empty write would read as the end
+            self._writing, _ = _winapi.WriteFile(self._handle, data, overlapped=True)
+            self._draining = None
+        return len(data)
+
+    def is_drained(self) -> bool:
+        """Only a call that waits until the bot has read all can tell, so a thread makes it."""
+        if self._draining is None:
+            self._draining = threading.Thread(target=self._drain, daemon=True)
+            self._draining.start()
+        return not self._draining.is_alive()
+
+    def _drain(self) -> None:
+        with suppress(OSError):
+            api.FlushFileBuffers(self._handle)
+
+    def close(self) -> None:
+        if not self._closed:
+            self._closed = True
+            _abandon(self._writing)
+            _winapi.CloseHandle(self._handle)
+
+
+def read(pipe: Pipe, size: int) -> bytes:
+    """Only for a pipe that a poll has named."""
+    data: bytes = pipe.data
+    pipe.data = data[size:]
+    return data[:size]
+
+
+def write(pipe: Pipe, data: bytes) -> int:
+    written: int = pipe.write(data)
+    return written
+
+
+def widen(pipe: int) -> None:
+    """A pipe's size is fixed when it is made."""
+
+
+class ProcessTree(BaseProcessTree):
     def __init__(self, launch: Launch) -> None:
         _sharpen_timers()
         self.requests = Writer()
@@ -42,7 +161,7 @@ class Family(BaseFamily):
         self._stack_wanted = api.CreateEvent(None, False, False, None)
         self._suspended: list[int] = []
         self._process: Any = None  # stays None if the bot's program cannot be run
-        self._job: jobs.Job | None = None
+        self._job: guardian.JobObject | None = None
         self._running = False
         try:
             self._start(launch)
@@ -86,7 +205,7 @@ class Family(BaseFamily):
                 os.close(descriptor)
         self._handle = int(vars(process)["_handle"])
         try:
-            self._job = jobs.Job(self._handle)
+            self._job = guardian.JobObject(self._handle)
         except OSError as error:
             process.kill()
             raise OSError(f"cannot put a bot into a Job Object: {error.strerror}") from None
@@ -122,7 +241,7 @@ class Family(BaseFamily):
 
     def freeze(self) -> None:
         if not self._suspended:  # each suspension would need a resumption of its own
-            self._suspended = jobs.handles(self.pids(), jobs.SUSPEND_RESUME)
+            self._suspended = guardian.handles(self.pids(), guardian.SUSPEND_RESUME)
             for process in self._suspended:
                 api.NtSuspendProcess(process)
 
@@ -136,7 +255,7 @@ class Family(BaseFamily):
         api.SetEvent(self._stack_wanted)
         return self._running
 
-    def ending(self, seconds: float) -> Ending | None:
+    def ending(self, seconds: float) -> ProcessEnd | None:
         import subprocess
 
         try:
@@ -144,9 +263,9 @@ class Family(BaseFamily):
         except subprocess.TimeoutExpired:
             return None
         if status >> 28 != 0xC:
-            return Ending.with_status(ctypes.c_int32(status).value)
+            return ProcessEnd.with_status(ctypes.c_int32(status).value)
         fault = _FAULTS.get(status, "a fault")
-        return Ending(f"was ended by {fault} (0x{status:08X})", status == _CTRL_C)
+        return ProcessEnd(f"was ended by {fault} (0x{status:08X})", status == _CTRL_C)
 
     def close_requests(self) -> None:
         self.requests.close()

@@ -1,12 +1,25 @@
-"""Registers bots, each only after it has been seen to start."""
+"""Registers, lists and removes a workspace's bots. Each is registered only once it has started."""
 
+import os
+import shlex
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from importlib import resources
 from pathlib import Path
+from typing import Any
 
-from arena.players.entry.entrants import Entrant, from_registration
-from arena.players.entry.names import default_name
-from arena.players.entry.registry import (
+from arena.players.entrants import Entrant, builtin, from_registration
+from arena.players.inspection import code_hash, equal_groups, uses_of
+from arena.players.intake.archive import safe_name
+from arena.players.intake.downloads import is_download
+from arena.players.intake.submissions import (
+    Submission,
+    editing_submissions,
+    read_submissions,
+    write_submissions,
+)
+from arena.players.names import BUILTIN_BOTS, check_name, default_name
+from arena.players.registry import (
     PROTOCOLS,
     Registration,
     check_free,
@@ -15,15 +28,24 @@ from arena.players.entry.registry import (
     register,
     split_command,
     stored_path,
+    unregister,
 )
-from arena.players.intake.downloads import is_download
-from arena.players.intake.flags import code_hash, equal_groups, uses_of
 from arena.records.manifest import Settings
-from arena.tournament.bots.additions import Addition, Additions, Status, find_start_failures
-from arena.tournament.bots.class_intake import ClassOptions, take_in
-from arena.tournament.plan.request import Execution, Warn
-from mill_common.errors import ArenaError, UsageError
+from arena.records.names import spelled_as
+from arena.tournament.bots.class_intake import (
+    Addition,
+    Additions,
+    ClassOptions,
+    Status,
+    find_start_failures,
+    take_in,
+)
+from arena.tournament.request import Execution, Warn
+from mill_common.errors import ArenaError, UsageError, describe_error
+from mill_common.files import write_atomically
 from mill_common.words import composed, shorten
+
+NOT_ADDED = "not added"  # the kind of a submission that has no bot
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -108,10 +130,10 @@ def _enrol(
             check_free(bot.name, sound, replace=False)
             entrants[bot.name] = from_registration(bot, execution.workspace)
             sound[bot.name] = bot
-        except ArenaError as error:
-            refuse(bot, error)
-        except OSError as error:
-            refuse(bot, ArenaError(f"{error.filename}: {error.strerror}"))
+        except (ArenaError, OSError) as error:
+            refuse(
+                bot, error if isinstance(error, ArenaError) else ArenaError(describe_error(error))
+            )
     for text in (text for entrant in entrants.values() for text in entrant.warnings):
         warn(text)
     for name, failure in find_start_failures(entrants, given.settings, execution).items():
@@ -127,3 +149,64 @@ def _enrol(
         uses = uses_of(bundle, player.entry) if len(bots) > 1 else ()  # an author knows
         added.bots.append(Addition(name, Status.ADDED, bot.path, player, uses=uses))
     added.identical += equal_groups({name: code_hash(entrants[name].bundle) for name in sound})
+
+
+def new_bot(name: str, workspace: Path) -> Path:
+    """Writes a small script to start from."""
+    name = name.removesuffix(".py")
+    check_name(name)
+    path = workspace / f"{name}.py"
+    if safe_name(path.name) != path.name:
+        raise UsageError(f"Windows does not allow a file named {path.name}; choose another name")
+    if os.path.lexists(path):
+        raise UsageError(f"{path} exists already; choose another name")
+    template = resources.files("arena.players") / "templates" / "bot.py.txt"
+    write_atomically(path, template.read_bytes())
+    return path
+
+
+def list_bots(workspace: Path, warn: Warn) -> list[dict[str, Any]]:
+    """The registered bots as they are now, the submissions that are not, and the built-in bots."""
+    registry = read_registry(workspace)
+    submissions = {one.bot: one for one in read_submissions(workspace)}
+    rows = [_registered(bot, workspace, warn) for bot in registry.values()]
+    rows += [
+        _row(name, NOT_ADDED)
+        for name, one in submissions.items()
+        if name not in registry and one.problem and not one.removed
+    ]
+    rows += [_row(name, "builtin", builtin(name).player.version) for name in BUILTIN_BOTS]
+    return [row | _as_submitted(submissions.get(row["name"])) for row in rows]
+
+
+def _registered(bot: Registration, workspace: Path, warn: Warn) -> dict[str, Any]:
+    try:
+        player = from_registration(bot, workspace).player
+        row = _row(bot.name, player.kind, player.version)
+    except (ArenaError, OSError) as error:
+        warn(f"{bot.name}: {error}")
+        row = _row(bot.name, "missing")
+    return row | {"path": bot.path, "command": shlex.join(bot.command)}
+
+
+def _row(name: str, kind: str, version: str | None = None) -> dict[str, Any]:
+    return {"name": name, "kind": kind, "version": version, "path": "", "command": ""}
+
+
+def _as_submitted(one: Submission | None) -> dict[str, str]:
+    if one is None:
+        return {"flags": "", "problem": ""}
+    return {"flags": "; ".join(one.flags), "problem": one.problem.partition("\n")[0]}
+
+
+def remove_bot(name: str, workspace: Path) -> None:
+    """A submission stays out until its student hands in another."""
+    submitted = [one.bot for one in read_submissions(workspace) if not one.removed]
+    name = spelled_as(name, [*read_registry(workspace), *submitted]) or name
+    is_submission = name in submitted
+    if not is_submission or name in read_registry(workspace):
+        unregister(workspace, name)
+    if is_submission:
+        with editing_submissions(workspace) as known:
+            marked = (replace(one, removed=True) if one.bot == name else one for one in known)
+            write_submissions(workspace, marked)

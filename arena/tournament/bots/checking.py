@@ -7,22 +7,24 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from arena.players.entry.entrants import Entrant, bundles
-from arena.players.entry.registry import read_registry
-from arena.players.intake.pitfalls import find_pitfalls
-from arena.players.notes import TIME
+from arena.players.entrants import Entrant, bundles
+from arena.players.inspection import find_pitfalls
 from arena.players.process.working_copy import written_files
+from arena.players.registry import read_registry
+from arena.players.seat import TIME
 from arena.players.seats.roster import check_can_play
-from arena.records.comments import parse_notes
-from arena.records.game import BLACK_WINS, DRAW, FORFEITS, Game
-from arena.records.manifest import Manifest, Player
+from arena.records.game import DRAW, Game, loser_of, name_of
+from arena.records.manifest import Manifest, Player, as_flag
+from arena.records.schedule import Schedule
+from arena.records.syntax import parse_notes
 from arena.tournament.games_job import GamesJob, Printed
-from arena.tournament.plan.new import Plan, plan_tournament
-from arena.tournament.plan.request import Execution, TournamentOptions, Warn, spelled
+from arena.tournament.plan import Plan, plan_tournament
 from arena.tournament.preflight import find_failures
+from arena.tournament.request import Execution, TournamentOptions, Warn
 from arena.workers.pool import run_job
 from mill_common.errors import ArenaError, UsageError
 from mill_engine.color import Color
+from mill_engine.endings import FORFEITS
 
 GAMES = 4  # on each variant
 
@@ -85,7 +87,7 @@ class Trial:
         }
 
     def _lost(self, game: Game) -> bool:
-        return game.result != DRAW and (game.result == BLACK_WINS) == (game.white == self.name)
+        return (loser := loser_of(game)) is not None and name_of(game, loser) == self.name
 
 
 def opponent_of(bot: str) -> str:
@@ -146,7 +148,7 @@ def _plan(spec: str, options: dict[str, Any], execution: Execution, warn: Warn) 
 def _run_command(spec: str, options: dict[str, Any]) -> tuple[str, ...]:
     words = ["arena", "run", spec, opponent_of(spec)]
     for keyword, given in options.items():
-        flag = spelled("variant" if keyword == "variants" else keyword)
+        flag = as_flag("variant" if keyword == "variants" else keyword)
         for value in given if isinstance(given, list | tuple) else [given]:
             if value is not None and value is not False and keyword != "record_turns":
                 words += [flag] if value is True else [flag, str(value)]
@@ -167,7 +169,7 @@ class _CheckJob:
     def open(self, scratch: Path) -> Iterator[Callable[[range, float], tuple[int, _Played]]]:
         def work(chunk: range, _seconds: float) -> tuple[int, _Played]:
             manifest = self.manifests[chunk.start]
-            ids = range(1, (manifest.planned_games or 0) + 1)
+            ids = range(1, Schedule(manifest).planned + 1)
             with GamesJob(manifest, self.private, keep=True).open(scratch) as play:
                 _, batch = play(ids, math.inf)
             return 1, (batch.games, batch.printed, _written(manifest.players[0], scratch))

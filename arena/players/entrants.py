@@ -1,0 +1,250 @@
+"""Turns what a user calls a bot into a player with its files."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from arena import system
+from arena.players.bundle import Bundle, before_checkout
+from arena.players.gathering import (
+    gather_program,
+    gather_script,
+    left_out,
+    read_files,
+    with_option_files,
+)
+from arena.players.names import (
+    BUILTIN_BOTS,
+    BotObject,
+    builtin_version,
+    default_name,
+    describe,
+    file_name,
+    split_options,
+    with_options,
+)
+from arena.players.registry import REGISTRY_FILE, Registration, read_registry
+from arena.records.manifest import SHORT_HASH, Player
+from arena.records.names import spelled_as
+from arena.records.tournament import find_tournament, named_folder
+from mill_common.errors import ArenaError, UsageError
+from mill_common.files import exists
+from mill_common.words import composed, did_you_mean, shorten
+from mill_engine.search.options import COPY
+
+
+@dataclass(frozen=True)
+class Entrant:
+    player: Player
+    bundle: Bundle
+    warnings: tuple[str, ...] = ()
+
+
+def resolve(spec: str | BotObject, workspace: Path) -> Entrant:
+    """A registered name, a built-in name, a path or `NAME@TOURNAMENT`, with any options.
+
+    A function, a class or an object is saved as it is now.
+    """
+    if not isinstance(spec, str):
+        return _from_object(spec, workspace)
+    known = read_registry(workspace)
+    if ":" in spec and exists(workspace / spec):
+        return _from_path(spec, workspace, {})
+    head, _, tournament = spec.rpartition("@")
+    if ":" in head and tournament and exists(named_folder(tournament, workspace)):
+        return _from_tournament(head, {}, tournament, workspace)
+    base, options = split_options(spec)
+    if composed(base) in known or (
+        base and not exists(workspace / base) and spelled_as(base, known)
+    ):
+        try:
+            entrant = from_registration(known[spelled_as(base, known)], workspace, options)
+        except UsageError as error:
+            raise UsageError(f'the bot "{base}" of {REGISTRY_FILE}: {error}') from None
+    elif base.lower() in BUILTIN_BOTS:
+        entrant = builtin(base.lower())
+    elif base and exists(workspace / base):
+        entrant = _from_path(base, workspace, options)
+    elif "@" in base.strip("@") and not base.endswith(".py"):
+        name, _, tournament = base.rpartition("@")
+        return _from_tournament(name, options, tournament, workspace)
+    elif base.endswith(".py") or Path(base).name != base:
+        raise UsageError(f"{shorten(base)}: no such file or folder")
+    else:
+        hint = did_you_mean(base, [*known, *BUILTIN_BOTS]) or "; `arena bot list` shows the bots"
+        if exists(workspace / f"{base}.py"):
+            hint = f"; name the file, {base}.py, or register it with `arena bot add`"
+        raise UsageError(f'no bot named "{shorten(base)}"{hint}')
+    return _with_options(entrant, options)
+
+
+def builtin(name: str) -> Entrant:
+    """It has no files to keep: its revision says how it plays."""
+    version = builtin_version(name)
+    player = Player(label=name, name=name, version=version, kind="builtin", entry=f"{name}.py")
+    return Entrant(player, Bundle({}))
+
+
+def from_registration(
+    bot: Registration, workspace: Path, options: Mapping[str, str] | None = None
+) -> Entrant:
+    """With the files that its options name. `options` are those given after the colon."""
+    path = workspace / bot.path if bot.path else None
+    includes = [workspace / name for name in bot.include]
+    entry, command = "", bot.command
+    if command:
+        bundle, command = gather_program(path, workspace, command, includes)
+    else:
+        bundle, entry = gather_script(path or workspace, includes)
+    home = workspace if path is None else path if path.is_dir() else path.parent
+    bundle = with_option_files(bundle, {**bot.options, **(options or {})}, [home, workspace])
+    kind = bot.protocol if command else "script"
+    player = Player(
+        label=bot.name,
+        name=bot.name,
+        version=bundle.digest(kind, entry, command, dict(bot.options)),
+        kind=kind,
+        entry=entry,
+        command=command,
+        options=dict(bot.options),
+        files=tuple(bundle.files),
+        checksum=bundle.digest(),
+    )
+    if command or path is None or path.is_dir():
+        return Entrant(player, bundle)
+    return Entrant(player, bundle, _about_left_out(bot, left_out(path.parent, bundle)))
+
+
+def _about_left_out(bot: Registration, names: list[str]) -> tuple[str, ...]:
+    if not names:
+        return ()
+    paths = [*bot.include, *((Path(bot.path).parent / name).as_posix() for name in names)]
+    words = ["arena", "bot", "add", bot.path, "--replace"]
+    if bot.name != default_name(Path(bot.path)):
+        words += ["--name", bot.name]
+    words += [word for path in paths for word in ("--include", path)]
+    words += [word for item in bot.options.items() for word in ("--option", "=".join(item))]
+    it = "it" if len(names) == 1 else "them"
+    return (
+        f"{bot.name} names {shorten(', '.join(names), 200)}, but will not find {it} when it plays. "
+        f"If it needs {it}, register it with: {system.join_command(words)}",
+    )
+
+
+def _from_path(path: str, workspace: Path, options: Mapping[str, str]) -> Entrant:
+    name = default_name(workspace / path)
+    if name.lower() in BUILTIN_BOTS:
+        name += ".py"
+    return from_registration(Registration(name=name, path=path), workspace, options)
+
+
+def _from_object(bot: BotObject, workspace: Path) -> Entrant:
+    from arena.players.functions import save_object
+    from arena.players.script.pickled import ENTRY
+
+    name, options = describe(bot)
+    bundle, version = save_object(bot, name, workspace)
+    player = Player(
+        label=name,
+        name=name,
+        version=version,
+        kind="script",
+        entry=ENTRY,
+        options=options,
+        files=tuple(bundle.files),
+        checksum=bundle.digest(),
+    )
+    return Entrant(player, bundle)
+
+
+def _with_options(entrant: Entrant, options: Mapping[str, str]) -> Entrant:
+    base, named = split_options(entrant.player.name)
+    name = with_options(base, named | dict(options))
+    merged = entrant.player.options | dict(options)
+    return replace(entrant, player=replace(entrant.player, label=name, name=name, options=merged))
+
+
+def _from_tournament(
+    name: str, options: Mapping[str, str], source: str, workspace: Path
+) -> Entrant:
+    """The player that had these options there, or else the one of that name with them added."""
+    tournament = find_tournament(source, workspace)
+    whole = with_options(name, options)
+    found = tournament.played_as(whole if tournament.names.called(whole) else name)
+    entrant = from_snapshot(tournament.folder, found)
+    if entrant.player.version != found.version:
+        raise UsageError(f"{name}@{source} is another revision of the built-in bot than this one")
+    taken = found.taken or tournament.manifest.created
+    player = replace(entrant.player, origin=tournament.folder.name, taken=taken)
+    return _with_options(replace(entrant, player=player), options)
+
+
+def snapshot_folder(folder: Path, player: Player) -> Path:
+    return folder / "bots" / f"{file_name(player.base_name)}-{player.version[:SHORT_HASH]}"
+
+
+def from_snapshot(folder: Path, player: Player) -> Entrant:
+    """A player's files as the tournament stored them. A built-in bot is this release's."""
+    if player.kind == "builtin":
+        base = player.base_name
+        if base not in BUILTIN_BOTS:
+            raise ArenaError(f'this release has no built-in bot named "{base}"')
+        present = builtin(base)
+        return Entrant(replace(player, version=present.player.version), present.bundle)
+    home = snapshot_folder(folder, player)
+    paths = [home / name for name in player.files]
+    bundle = read_files(home, [path for path in paths if path.is_file()])
+    files = before_checkout(bundle.files, lambda files: Bundle(files).digest() == player.checksum)
+    bundle = replace(bundle, files=files)
+    if bundle.digest() != player.checksum:
+        raise ArenaError(
+            f"{home} no longer holds the files that {player.label} was entered with; restore "
+            "them, or retire the bot with `arena resume --drop`"
+        )
+    return Entrant(player, bundle)
+
+
+def with_labels(entrants: Sequence[Entrant], earlier: Iterable[Player] = ()) -> list[Entrant]:
+    """The entrants, with labels that tell the versions of one name apart.
+
+    A snapshot is then `NAME@TOURNAMENT`, as it was typed. Where that is not enough, a hash serves.
+    """
+    earlier = list(earlier)
+    everyone = [*earlier, *(entrant.player for entrant in entrants)]
+    for (name, _), count in Counter((one.name, one.version) for one in everyone).items():
+        if count > 1:
+            raise UsageError(
+                f'"{name}" is entered twice, with the same files and options; '
+                f"to have it meet itself, give one of them the option {COPY}=2"
+            )
+    names = Counter(player.name for player in everyone)
+    typed = [
+        f"{player.name}@{player.origin}"
+        if player.origin and names[player.name] > 1
+        else player.name
+        for player in everyone[len(earlier) :]
+    ]
+    uses = Counter([*typed, *(player.label for player in earlier)])
+    hashed = {player.name for player in earlier if player.label == player.versioned_name}
+    labelled = []
+    for entrant, label in zip(entrants, typed, strict=True):
+        player = entrant.player
+        label = player.versioned_name if uses[label] > 1 or label in hashed else label
+        labelled.append(replace(entrant, player=replace(player, label=label)))
+    return labelled
+
+
+def bundles(entrants: Iterable[Entrant], tournament: Path | None = None) -> dict[str, bytes]:
+    """What workers need of these bots, by content hash.
+
+    Large files are taken from the `tournament`'s snapshots, so that their originals may change.
+    """
+    packed = {}
+    for entrant in entrants:
+        player, bundle = entrant.player, entrant.bundle
+        if player.kind != "builtin":
+            if tournament is not None:
+                bundle = bundle.written_to(snapshot_folder(tournament, player))
+            packed[player.version] = bundle.pack()
+    return packed

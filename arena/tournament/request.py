@@ -1,0 +1,277 @@
+"""What a user asks for, checked once."""
+
+import math
+import os
+import re
+import time
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import timedelta
+from pathlib import Path
+from typing import Any
+
+from arena import system
+from arena.players.names import AnyBot, BotObject, is_object
+from arena.records.manifest import FLAGS, MAX_GAMES, Flag, Settings, TimeControl, as_flag
+from arena.records.tournament import Variants
+from mill_common import checks
+from mill_common.checks import PathLike, Texts
+from mill_common.errors import UsageError
+from mill_common.words import escape_controls, plural, shorten
+from mill_engine.variant import Variant
+
+_UNITS = {"d": 86_400, "h": 3600, "m": 60, "s": 1}
+_PART = r"([0-9]+(?:\.[0-9]+)?) *(d(?:ays?)?|h(?:ours?)?|m(?:in(?:ute)?s?)?|s(?:ec(?:ond)?s?)?) *"
+_LONGEST = 365 * _UNITS["d"]
+
+# What is kept back for ending the bots and for the standings. With the report, it is half at most.
+_RESERVE_SECONDS = 5.0
+_RESERVE_SHARE = 0.02  # for a machine that is slow, or busy
+_RESERVE_PER_BOT = 0.1
+_RESERVE_PER_GAME = 1e-5
+_REPORT_SECONDS = 15.0
+_REPORT_PER_GAME = 0.02  # that it embeds: it replays it, and grades it if there are tables
+_MOST_EMBEDDED_GAMES = 15_000
+GAMES = 20
+MATCH_GAMES = 200
+MOST_MATCH_GAMES = 10_000  # with a sequential test
+ROUNDS = 20  # of adaptive pairing without a budget
+OPENING_TURNS = 4  # of a match, and of adaptive pairing
+PAIRINGS = ("round-robin", "adaptive")
+
+Bots = AnyBot | Iterable[AnyBot]
+Warn = Callable[[str], None]
+
+
+class Budget:
+    """It runs from the moment that it is made."""
+
+    def __init__(self, given: object) -> None:
+        self.seconds = _seconds(given)
+        if not 1 <= self.seconds <= _LONGEST:
+            raise UsageError(
+                "--budget takes a time from a second to a year, such as 90s, 45m, 2h or 1h30m, "
+                f'not "{shorten(str(given))}"'
+            )
+        self._ends = time.monotonic() + self.seconds
+
+    def __str__(self) -> str:
+        """As `--budget` takes it."""
+        unit = next((unit for unit, size in _UNITS.items() if self.seconds % size == 0), "s")
+        return f"{self.seconds / _UNITS[unit]:.10g}{unit}"
+
+    def left_to_play(self, bots: int, games: int, report: bool) -> float:
+        """The seconds that may still go to games, in a tournament that has grown to this size."""
+        reserve = _RESERVE_SECONDS + _RESERVE_PER_BOT * bots + _RESERVE_PER_GAME * games
+        if report:
+            reserve += _REPORT_SECONDS + _REPORT_PER_GAME * min(games, _MOST_EMBEDDED_GAMES)
+        reserve += _RESERVE_SHARE * self.seconds
+        return self._ends - time.monotonic() - min(reserve, self.seconds / 2)
+
+
+def _seconds(given: object) -> float:
+    """NaN for what is no time. Text needs its unit, since `2` could mean hours."""
+    if isinstance(given, timedelta):
+        return given.total_seconds()
+    if checks.is_number(given):
+        with suppress(OverflowError):
+            return float(given)
+    text = given.strip().lower() if isinstance(given, str) else ""
+    if not re.fullmatch(f"(?:{_PART})+", text):
+        return math.nan
+    return sum(float(number) * _UNITS[unit[0]] for number, unit in re.findall(_PART, text))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Execution:
+    """Where and for how long games are played, which has no bearing on how they go."""
+
+    workspace: Path = Path()
+    workers: int | None = None
+    cluster: str | None = None
+    budget: Budget | str | float | timedelta | None = None  # it runs from now
+    report: bool = False  # whether one is to be written within the budget
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.budget, Budget | None):
+            object.__setattr__(self, "budget", Budget(self.budget))
+        if self.workers is not None:
+            checks.whole("--workers", self.workers, 1, checks.MAX_WORKERS)
+        if not isinstance(self.cluster, str | None):
+            raise UsageError(f"--cluster takes an address, not {checks.shown(self.cluster)}")
+
+    @property
+    def time_limit(self) -> Budget | None:
+        return self.budget if isinstance(self.budget, Budget) else None
+
+    @property
+    def worker_count(self) -> int:
+        return int(self.workers or system.usable_cores())
+
+    def warnings(self) -> list[str]:
+        if self.cluster is not None:
+            return ["--workers has no say on a cluster, which has its own"] * bool(self.workers)
+        if self.worker_count <= system.usable_cores():
+            return []
+        return [
+            f"{self.worker_count} workers share {plural(system.usable_cores(), 'core')}, so bots "
+            "get less thinking done in their time"
+        ]
+
+    @property
+    def private(self) -> tuple[Path, ...]:
+        """What a sandbox must hide."""
+        return (self.workspace.resolve(),)
+
+
+class TournamentOptions:
+    """A new tournament, in the words of `arena run`. None stands for a setting's default.
+
+    `flags` are the keywords of `manifest.FLAGS`, such as `opening_turns`.
+    """
+
+    def __init__(
+        self,
+        *,
+        bots: Bots | None = None,
+        variants: Variants | None = None,
+        games: int | None = None,
+        name: str | None = None,
+        seed: int | None = None,
+        move_time: float | None = None,
+        clock: str | None = None,
+        openings: PathLike | None = None,
+        gauntlet: Bots | None = None,
+        match: bool = False,
+        sprt: Iterable[float] | None = None,
+        pairing: str | None = None,
+        rounds: int | None = None,
+        **flags: Any,
+    ) -> None:
+        self.bots = bots_of("bots", bots)
+        self.variants = [
+            one if isinstance(one, Variant) else checks.text("variants", one)
+            for one in checks.listed(variants)
+        ]
+        self.name = None if name is None else _read_name(checks.text("--name", name))
+        self.seed = checks.seed("--seed", seed)
+        self.openings = None if openings is None else checks.text("--openings", openings)
+        self.gauntlet = bots_of("--gauntlet", gauntlet)
+        values = dict(_read_flag(key, value) for key, value in flags.items() if value is not None)
+        values["time"] = TimeControl.of(move_time, clock)
+        adaptive = (
+            pairing is not None and checks.choice("--pairing", pairing, PAIRINGS) == "adaptive"
+        )
+        check_length(adaptive, games, rounds)
+        if (match or adaptive) and not self.openings:
+            values.setdefault("opening_turns", OPENING_TURNS)
+        if adaptive and (self.openings or values["opening_turns"]):
+            values["vary_openings"] = True
+        self._settings = Settings(match=match, sprt=_read_sprt(sprt), adaptive=adaptive, **values)
+        usual = MOST_MATCH_GAMES if self._settings.sprt else MATCH_GAMES if match else GAMES
+        self.games = 2 if adaptive else usual if games is None else even_games(games)
+        self.rounds = None if rounds is None else checks.whole("--rounds", rounds, 1, MAX_GAMES)
+        self._check_together(limits_memory="memory_mb" in values)
+
+    def settings(self, gauntlet: Iterable[str] = ()) -> Settings:
+        """`gauntlet` has the labels that its bots were given."""
+        return replace(self._settings, gauntlet=tuple(gauntlet))
+
+    def _check_together(self, limits_memory: bool) -> None:
+        settings = self._settings
+        if settings.in_process and (settings.sandbox or limits_memory):
+            flag = "--sandbox" if settings.sandbox else "--memory"
+            raise UsageError(f"{flag} needs each bot in its own process; leave out --in-process")
+        if self.openings and settings.opening_turns:
+            raise UsageError("--openings and --opening-turns do not go together; choose one")
+        if not (self.openings or settings.opening_turns):
+            if settings.balanced_openings:
+                raise UsageError(
+                    "--balanced-openings filters --opening-turns or --openings; give one"
+                )
+            if settings.vary_openings:
+                raise UsageError("--vary-openings varies --opening-turns or --openings; give one")
+        if settings.match and (len(self.bots) != 2 or self.gauntlet):
+            raise UsageError("a match has two bots, and no gauntlet")
+        if settings.adaptive and (settings.match or self.gauntlet):
+            raise UsageError(
+                "--pairing adaptive picks the pairings, so it takes no gauntlet or match"
+            )
+        if settings.sprt and not settings.match:
+            raise UsageError("--sprt stops a match; a round robin has no such test")
+
+
+class Change:
+    """What `arena resume` is to do besides playing the missing games, in that command's words."""
+
+    def __init__(
+        self,
+        *,
+        add: Bots | None = None,
+        drop: Texts | None = None,
+        games: int | None = None,
+        rounds: int | None = None,
+        sync: bool = False,
+    ) -> None:
+        self.add = bots_of("--add", add)
+        self.drop = checks.texts("--drop", drop)
+        self.games = None if games is None else even_games(games)
+        self.rounds = None if rounds is None else checks.whole("--rounds", rounds, 1, MAX_GAMES)
+        self.sync = checks.switch("sync", sync)
+
+
+def check_length(adaptive: bool, games: int | None, rounds: int | None) -> None:
+    """Refuses the measure of length that belongs to the other kind of pairing."""
+    if adaptive and games is not None:
+        raise UsageError("adaptive pairing has no --games per pairing; give --rounds or --budget")
+    if not adaptive and rounds is not None:
+        raise UsageError("--rounds goes with --pairing adaptive; a round robin has --games")
+
+
+def even_games(games: object) -> int:
+    if not checks.is_whole(games) or not 2 <= games <= MAX_GAMES or games % 2:
+        raise UsageError(
+            f"--games must be an even number from 2 to {MAX_GAMES:,}, not {checks.shown(games)}: "
+            "games come in pairs with the colours swapped"
+        )
+    return int(games)
+
+
+def bots_of(what: str, given: object) -> list[str | BotObject]:
+    """None, one or several bots as a list: functions, classes and objects, and else strings."""
+    listed = [given] if is_object(given) else checks.listed(given)
+    return [one if is_object(one) else checks.text(what, one) for one in listed]
+
+
+def _read_flag(keyword: str, value: object) -> tuple[str, Any]:
+    """The field of Settings that the keyword stands for, and its checked value."""
+    item = FLAGS[keyword]
+    flag: Flag = item.metadata["flag"]
+    if item.type is bool:
+        return item.name, checks.switch(keyword, value)
+    if item.type is int:
+        return item.name, checks.whole(as_flag(keyword), value, *flag.within)
+    return item.name, checks.number(as_flag(keyword), value, *flag.within, flag.metavar.lower())
+
+
+def _read_sprt(given: object) -> tuple[float, ...]:
+    bounds = checks.listed(given)
+    is_pair = len(bounds) == 2 and all(checks.is_number(elo) and abs(elo) <= 1000 for elo in bounds)
+    if bounds and not (is_pair and bounds[0] < bounds[1]):
+        raise UsageError("--sprt takes the lower Elo bound first, both from -1000 to 1000")
+    return tuple(map(float, bounds))
+
+
+def _read_name(name: str) -> str:
+    if re.search(r"[/\\]", name) or name in (os.curdir, os.pardir):
+        problem = "it is a path, and a tournament always goes into results/"
+    elif name.isdigit():
+        problem = "a bare number would be taken for a game's"
+    elif not name or len(name.encode(errors="replace")) > 100:
+        problem = "a name has 1 to 100 bytes"
+    elif name != escape_controls(name).strip() or name[0] in ".-" or re.search("[:@]", name):
+        problem = "a name has no : or @, no control characters, and starts with neither - nor ."
+    elif not (problem := system.name_fault(name)):
+        return name
+    raise UsageError(f'"{shorten(name)}" cannot name a tournament: {problem}')
