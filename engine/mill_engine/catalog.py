@@ -7,12 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from mill_common.errors import WrongTypeError
-from mill_common.words import did_you_mean, shorten
-from mill_common.words import fold as fold
+from mill_common.words import did_you_mean, fold, shorten
 from mill_engine.errors import VariantError
-from mill_engine.limits import MAX_FILE_BYTES
-from mill_engine.variant import Variant
-from mill_engine.variant_schema import KEYS, SWITCHES, check_variant, spell_key
+from mill_engine.variant import KEYS, SWITCHES, Variant, spell_key
 
 CORE_VARIANTS = ("mlynek", "mlynek-diagonal", "nine-mens-morris")
 BUILTIN_VARIANTS = (
@@ -23,6 +20,7 @@ BUILTIN_VARIANTS = (
     "twelve-mens-morris",
     "lasker-morris",
 )
+_MAX_FILE_BYTES = 64 * 1024
 _FOLDER = Path(__file__).with_name("variants")
 
 
@@ -55,7 +53,7 @@ def _builtin_data(name: str) -> dict[str, Any]:
 
 @cache
 def _builtin(name: str) -> Variant:
-    return check_variant(_builtin_data(name))
+    return Variant.from_dict(_builtin_data(name))
 
 
 @cache
@@ -84,10 +82,10 @@ def _from_file(path: Path) -> Variant:
     from mill_common.toml import read_toml
 
     try:
-        data = read_toml(path, MAX_FILE_BYTES, KEYS)
+        data = read_toml(path, _MAX_FILE_BYTES, KEYS)
         if "name" not in map(spell_key, data):
             data["name"] = path.stem
-        variant = check_variant(data)
+        variant = Variant.from_dict(data)
     except OSError as error:
         raise VariantError(f"{path}: {error.strerror}") from None
     except ValueError as error:  # the engine's own, or a path that no file can have
@@ -117,7 +115,7 @@ def _overridden(base: Variant, overrides: str) -> Variant:
             if not equals or key in changes:
                 raise VariantError(f'"{key}" needs one value, as in {key}=VALUE')
             changes[key] = value
-        changed = check_variant(base.to_dict() | changes)
+        changed = Variant.from_dict(base.to_dict() | changes)
     except VariantError as error:
         raise VariantError(f"{base.name}:{shorten(overrides)}: {error}") from None
     suffix = ",".join(

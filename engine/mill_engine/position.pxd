@@ -44,3 +44,9 @@ cpdef Position from_state(object variant, tuple state, object history=*)
 cpdef list history_of(Position position)
 
 cpdef tuple state_of(Position position)
+
+
+@cython.locals(moves=cython.int[1344], total=uint64_t, index=int, move=int, end=int)
+cdef uint64_t _count_sequences(
+    Rules rules, uint32_t own, uint32_t opp, int own_hand, int opp_hand, int depth, bint bulk
+) noexcept

@@ -1,5 +1,5 @@
 # cython: binding=False, embedsignature=True, embedsignature.format=clinic
-"""The position that bots and the referee see.
+"""The position that bots and the referee see, why it refuses a move, and perft.
 
 The first line makes the methods plain C ones, which the interpreter calls more quickly.
 """
@@ -12,12 +12,12 @@ from mill_engine import bits, notation
 from mill_engine.catalog import get_variant
 from mill_engine.color import OUTCOMES, Color, Outcome
 from mill_engine.errors import IllegalMoveError
-from mill_engine.fen import write_fen
 from mill_engine.move import Move
+from mill_engine.rules import Rules
 from mill_engine.variant import Variant, packed
-from mill_engine.why_illegal import why_illegal
 
 _COLORS = (Color.WHITE, Color.BLACK)
+_UNINTERRUPTED = 4  # plies that perft counts in C at a time, which keeps Ctrl-C prompt
 
 
 class Setup:
@@ -53,13 +53,13 @@ class Position:
         raise WrongTypeError("use Position.start(variant) or Position.parse(variant, text)")
 
     @staticmethod
-    def start(variant: "str | Variant") -> "Position":
+    def start(variant: str | Variant) -> "Position":
         """The first position of a variant, given by name, by path or as a `Variant`."""
         found = get_variant(variant)
         return from_state(found, packed(found).start)
 
     @staticmethod
-    def parse(variant: "str | Variant", text: str) -> "Position":
+    def parse(variant: str | Variant, text: str) -> "Position":
         """Reads what `str(position)` writes, such as `W../.B./... w 2 2 0`, or Sanmill's FEN.
 
         The position has no history.
@@ -67,7 +67,7 @@ class Position:
         found = get_variant(variant)
         return from_state(found, packed(found).read(text))
 
-    def legal_moves(self) -> "list[Move]":
+    def legal_moves(self) -> list[Move]:
         """A new list of every legal turn, in a fixed order. Empty once the game is over."""
         if self._ending != bits.ONGOING:
             return []
@@ -76,7 +76,7 @@ class Position:
         total = self._setup.rules.generate(self._own, self._opp, self._own_hand, codes, 0)
         return self._setup.codec.moves(codes, total)
 
-    def play(self, move: "Move | str") -> "Position":
+    def play(self, move: Move | str) -> "Position":
         """The position after a turn. Raises MalformedMoveError or IllegalMoveError."""
         code = self._setup.codec.code(move)
         if (
@@ -84,7 +84,7 @@ class Position:
             or code == bits.NO_MOVE
             or not self._setup.rules.is_legal(self._own, self._opp, self._own_hand, code)
         ):
-            raise IllegalMoveError(_refusal(self, move))
+            raise IllegalMoveError(_why_illegal(self, move))
         return self._after(code)
 
     def _after(self, code: int) -> "Position":
@@ -162,19 +162,19 @@ class Position:
 
     def draw(self) -> str:
         """The board as lines of text, and below it whose turn it is and what is in hand."""
-        from mill_engine.drawing.characters import board_text
+        from mill_engine.drawing import board_text
 
         return board_text(*_scene(self))
 
     def _repr_svg_(self) -> str:
         """The picture that a notebook shows."""
-        from mill_engine.drawing.svg import board_svg
+        from mill_engine.drawing import board_svg
 
         return board_svg(*_scene(self))
 
     def fen(self) -> str:
         """The position as Sanmill writes it. Raises PositionError on a board that it lacks."""
-        return write_fen(self._setup.codec.points, state_of(self))
+        return notation.write_fen(self._setup.codec.points, state_of(self))
 
     def _key(self) -> int:
         return bits.stream(
@@ -228,13 +228,6 @@ def _scene(position: Position) -> tuple[Variant, dict[str, Color], str]:
     elif white or black:
         caption += f" In hand: White {white}, Black {black}."
     return position.variant, pieces, caption
-
-
-def _refusal(position: Position, wanted: "Move | str") -> str:
-    move = Move.parse(wanted) if isinstance(wanted, str) else wanted
-    if position.outcome is not None:
-        return f"{move} comes after the end of the game ({position.outcome.reason})"
-    return why_illegal(position.variant, state_of(position), position.legal_moves(), move)
 
 
 def _side_of(color: Color) -> int:
@@ -306,3 +299,85 @@ def without_draw_history(position: Position) -> Position:
         return position
     own, opp, own_hand, opp_hand, side, _ = state_of(position)
     return from_state(position.variant, (own, opp, own_hand, opp_hand, side, 0))
+
+
+def _why_illegal(position: Position, wanted: Move | str) -> str:
+    """The first rule that an illegal move breaks, in words."""
+    move = Move.parse(wanted) if isinstance(wanted, str) else wanted
+    if position.outcome is not None:
+        return f"{move} comes after the end of the game ({position.outcome.reason})"
+    variant, mover, legal = position.variant, position.turn, position.legal_moves()
+    own, opp = position.pieces(mover), position.pieces(mover.opponent)
+    hand = position.in_hand(mover)
+    for point in (move.source, move.target, move.removed):
+        if point is not None and point not in variant.points:
+            return f"{point} is not a point of {variant.name}"
+    if move.source is None and not hand:
+        return f"{mover} has no piece left to place on {move.target}"
+    if move.source is not None:
+        if hand and not variant.slide_while_placing:
+            return f"{mover} cannot move {move.source} with pieces still to place"
+        if move.source not in own:
+            return f"{mover} has no piece on {move.source}"
+    if move.target in own + opp:
+        return f"{move.target} is occupied"
+    step = Move(move.source, move.target)
+    removals = [it.removed for it in legal if (it.source, it.target) == (step.source, step.target)]
+    if not removals:
+        return f"{move.target} is not next to {move.source}"
+    if removals == [None]:
+        if variant.mill != "remove":
+            return f"no piece is ever removed in {variant.name}, so write {step}"
+        held = {*own, move.target} - {move.source}
+        if not any(move.target in mill and held.issuperset(mill) for mill in variant.mills):
+            return f"{step} closes no mill, so it cannot remove {move.removed}"
+        return f"{mover.opponent} has no piece that may be removed, so write {step}"
+    if move.removed is None:
+        return f"{step} closes a mill and must remove a piece, as in {step}x{removals[0]}"
+    if move.removed not in opp:
+        return f"{mover.opponent} has no piece on {move.removed}"
+    if variant.remove_from_mills == "never":
+        return f"{move.removed} is in a mill, and a piece in a mill is never removed"
+    return f"{move.removed} is in a mill, and {mover.opponent} has pieces that are not"
+
+
+def perft(position: Position, depth: int, bulk: bool = True) -> int:
+    """The sequences of `depth` turns. Draw rules are ignored; a finished game has no turns.
+
+    The count checks the move generator against other programs. With `bulk` the last turn of each
+    sequence is counted without being made.
+    """
+    if depth > _UNINTERRUPTED:
+        position = without_draw_history(position)
+        return sum([perft(position.play(move), depth - 1, bulk) for move in position.legal_moves()])
+    own, opp, own_hand, opp_hand, _, _ = state_of(position)
+    return _count_sequences(
+        packed(position.variant).rules, own, opp, own_hand, opp_hand, depth, bulk
+    )
+
+
+def _count_sequences(
+    rules: Rules, own: int, opp: int, own_hand: int, opp_hand: int, depth: int, bulk: bool
+) -> int:
+    if depth <= 0:
+        return 1
+    if rules.board_ending(own, opp, own_hand) != bits.ONGOING:
+        return 0
+    if depth == 1 and bulk:
+        return rules.count_moves(own, opp, own_hand)
+    if not bits.compiled():
+        moves = [0] * 1344  # MAX_MOVES; Cython wants a literal
+    end = rules.generate(own, opp, own_hand, moves, 0)
+    total = 0
+    for index in range(end):
+        move = moves[index]
+        total += _count_sequences(
+            rules,
+            bits.opp_after(opp, move),
+            bits.own_after(own, move),
+            opp_hand,
+            bits.hand_after(own_hand, move),
+            depth - 1,
+            bulk,
+        )
+    return total

@@ -9,9 +9,19 @@ placements, the flights of one piece, or a word of slides. That lets a turn be c
 random without listing any.
 """
 
-from collections.abc import Sequence
+from array import array
+from collections.abc import Iterable, Sequence
 
-from mill_engine import bits, rule_tables
+from mill_engine import bits
+
+# How large a variant may be. The compiled engine's buffers are sized by these.
+MAX_POINTS = 32
+MAX_LINKS = 128  # pairs of neighbouring points
+MAX_MILLS = 128
+MAX_PIECES = 32
+MAX_REPETITIONS = 100
+MAX_QUIET = 1000  # also ends a game whose variant sets no quiet limit
+MAX_MOVES = 1344  # turns in a position: (sources + hand) × targets × victims is at most 11³
 
 
 class Rules:
@@ -40,14 +50,56 @@ class Rules:
         self.repetitions = repetitions
         self.quiet_limit = quiet_limit
         self.adjacent = [*adjacent] + [0] * (32 - len(adjacent))
-        built = rule_tables.build(adjacent, mills)
-        self.store = built.tables
+        self._build_tables(adjacent, mills)
+
+    def _build_tables(self, adjacent: Sequence[int], mills: Sequence[tuple[int, ...]]) -> None:
+        """Fills `codes`, the packed move for each bit of a group of steps, and `tables`.
+
+        In `codes` the flights come first, 32 to a source, then the placements, then the slides.
+        `tables` has, each as a `union_table`:
+
+        - one for neighbours;
+        - one per mill layer: the low half has the points whose first partner in that layer's mill
+          is in the set, the high half those whose second partner is;
+        - for each word of 64 directed links: one for the links that leave the set, one for those
+          that enter it, and two per closing layer for the partners in a mill that the slide could
+          close.
+        """
+        points = range(len(adjacent))
+        partners = [[[p for p in mill if p != at] for mill in mills if at in mill] for at in points]
+        links = [(a, b) for a in points for b in points if adjacent[a] >> b & 1]
+        closers = [[pair for pair in partners[b] if a not in pair] for a, b in links]
+        starts = range(0, len(links), 64)
+        self.mill_layers = max(map(len, partners))
+        self.closing_layers = max(map(len, closers), default=0)
+        self.words = len(starts)
+        self.word_stride = 2 + 2 * self.closing_layers
+
+        tables = union_table(links)
+        for layer in range(self.mill_layers):
+            tables += union_table(
+                (partners[at][layer][half], at + 32 * half)
+                for at in points
+                for half in (0, 1)
+                if layer < len(partners[at])
+            )
+        for start in starts:
+            word = range(start, min(start + 64, len(links)))
+            for end in (0, 1):
+                tables += union_table((links[n][end], n - start) for n in word)
+            for layer in range(self.closing_layers):
+                for half in (0, 1):
+                    tables += union_table(
+                        (closers[n][layer][half], n - start)
+                        for n in word
+                        if layer < len(closers[n])
+                    )
+        self.store = array("Q", tables)
         self.tables = bits.words(self.store)
-        self.codes = built.codes
-        self.mill_layers = built.mill_layers
-        self.words = built.words
-        self.closing_layers = built.closing_layers
-        self.word_stride = 2 + 2 * built.closing_layers
+
+        steps = [(a, b) for a in range(bits.NOWHERE + 1) for b in range(32)] + links
+        codes = [bits.pack(a, b, bits.NOWHERE) for a, b in steps]
+        self.codes = codes + [bits.NO_MOVE] * (2 * MAX_LINKS - len(links))
 
     def _gather(self, table: int, points: int) -> int:
         table *= 1024
@@ -270,3 +322,35 @@ class Rules:
     def ending_at(self, own: int, opp: int, hand: int, quiet: int) -> int:
         """`ending` for a position with no history, and for a caller in Python."""
         return self.ending(own, opp, hand, quiet, 1)
+
+
+def union_table(entries: Iterable[tuple[int, int]]) -> list[int]:
+    """Maps a set of points to a word in which, for each (point, index), that point sets that bit.
+
+    It has 256 entries for each of the set's four bytes, so that a look-up is four loads whatever
+    the board's shape.
+    """
+    words = [0] * 32
+    for point, index in entries:
+        words[point] |= 1 << index
+    table = []
+    for first in (0, 8, 16, 24):
+        part = [0]
+        for word in words[first : first + 8]:
+            part += [entry | word for entry in part]
+        table += part
+    return table
+
+
+def is_compiled() -> bool:
+    """Whether the engine was compiled when it was installed."""
+    return bits.compiled()
+
+
+def describe_engine() -> str:
+    if is_compiled():
+        return "compiled engine"
+    return (
+        "the engine is not compiled: it plays the same games about 100 times slower; "
+        "install a C compiler, then install mill-arena again"
+    )

@@ -142,8 +142,8 @@ def test_a_wrong_option_is_named(spec, message):
 
 GAMES = """
 from mill_engine.search.alphabeta import AlphaBeta
-from mill_engine.selfplay.batch import SelfPlayBatch
-from mill_engine.compiled import is_compiled
+from mill_engine.selfplay import SelfPlayBatch
+from mill_engine.rules import is_compiled
 from mill_engine.search.greedy import Greedy
 from mill_engine.search.mcts import Mcts
 from mill_engine.search.policy import Policy

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from arena import Color, IllegalMoveError, Position, PositionError, Variant, VariantError
 from mill_engine.catalog import get_variant
-from mill_engine.perft import perft
+from mill_engine.position import perft
 from mill_engine.search.policy import Duel, Policy
 from mill_engine.symmetry import symmetries
 from naive_rules import NaiveGame

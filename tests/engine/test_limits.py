@@ -8,7 +8,7 @@ from itertools import product
 
 import pytest
 
-from mill_engine.limits import MAX_MOVES, MAX_POINTS, MAX_QUIET
+from mill_engine.rules import MAX_MOVES, MAX_POINTS, MAX_QUIET
 from mill_engine.search.alphabeta import MAX_DEPTH
 from samples import ROOT
 
@@ -44,7 +44,7 @@ def test_every_list_of_moves_has_room_for_max_moves():
 @pytest.mark.parametrize(
     ("file", "name", "needed"),
     [
-        ("walk.py", "boards", MAX_QUIET + 1),
+        ("playout.py", "boards", MAX_QUIET + 1),
         ("search/alphabeta.py", "path", MAX_QUIET + MAX_DEPTH + 1),
         ("search/alphabeta.py", "lines", MAX_DEPTH + 1),
         ("search/ordering.py", "killers", MAX_DEPTH + 1),

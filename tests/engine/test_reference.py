@@ -6,7 +6,7 @@ import pytest
 
 from arena import Position
 from mill_engine.catalog import BUILTIN_VARIANTS
-from mill_engine.perft import perft
+from mill_engine.position import perft
 from samples import COUNTS, DATA
 
 CASES = json.loads((DATA / "rule-cases.json").read_text())

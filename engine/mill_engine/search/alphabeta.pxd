@@ -2,14 +2,14 @@ cimport cython
 from libc.stdint cimport int64_t, uint32_t, uint64_t
 
 from mill_engine cimport bits
+from mill_engine.playout cimport MutablePosition
+from mill_engine.rules cimport Rules
 from mill_engine.search.evaluation cimport Evaluation
 from mill_engine.search.ordering cimport Ordering
 from mill_engine.search.policy cimport Policy
-from mill_engine.rules cimport Rules
+from mill_engine.search.transpositions cimport Transpositions
 from mill_engine.solving cimport packing
 from mill_engine.solving.table cimport TableSet
-from mill_engine.search.transpositions cimport Transpositions
-from mill_engine.walk cimport MutablePosition
 
 
 cdef class AlphaBeta(Policy):
@@ -33,7 +33,7 @@ cdef class AlphaBeta(Policy):
     cpdef new_game(self)
 
     @cython.locals(total=int, index=int, other=int)
-    cdef int choose(self, MutablePosition walk, uint64_t draw, double seconds) except -2
+    cdef int choose(self, MutablePosition game, uint64_t draw, double seconds) except -2
 
     @cython.locals(index=int)
     @cython.final
@@ -41,11 +41,11 @@ cdef class AlphaBeta(Policy):
 
     @cython.locals(index=int)
     @cython.final
-    cdef void _recall(self, MutablePosition walk) noexcept
+    cdef void _recall(self, MutablePosition game) noexcept
 
     @cython.locals(alpha=int, index=int, move=int, score=int, place=int, cut=int)
     @cython.final
-    cdef void _search_root(self, MutablePosition walk, int total, int depth) except *
+    cdef void _search_root(self, MutablePosition game, int total, int depth) except *
 
     @cython.locals(low=int, score=int)
     @cython.final

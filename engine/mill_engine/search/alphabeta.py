@@ -20,8 +20,8 @@ from mill_engine.variant import Variant, packed
 
 if TYPE_CHECKING:
     from mill_engine.move import Move
+    from mill_engine.playout import MutablePosition
     from mill_engine.solving.table import TableSet
-    from mill_engine.walk import MutablePosition
 
 DEFAULT_NODES = 10_000
 MAX_NODES = 10**15
@@ -75,20 +75,20 @@ class AlphaBeta(Policy):
         self.table.forget()
         self.ordering.forget()
 
-    def choose(self, walk: "MutablePosition", draw: int, seconds: float) -> int:
+    def choose(self, game: "MutablePosition", draw: int, seconds: float) -> int:
         self.stop = deadline(seconds, self.time)
         self.stopped = False
         self.score = self.depth = self.nodes = 0
         self.table.age()
-        self._recall(walk)
-        total = self.rules.generate(walk.own, walk.opp, walk.own_hand, self.roots, 0)
+        self._recall(game)
+        total = self.rules.generate(game.own, game.opp, game.own_hand, self.roots, 0)
         for index in range(1, total):  # of equal moves the first is kept, so this breaks ties
             other = bits.below(bits.stream(draw, index), index + 1)
             self.roots[index], self.roots[other] = self.roots[other], self.roots[index]
         self.lines[1][0] = bits.NO_MOVE
         self._begin_line(0, self.roots[0])
         while self.depth < self.max_depth and bits.WIN - abs(self.score) > self.depth:
-            self._search_root(walk, total, self.depth + 1)
+            self._search_root(game, total, self.depth + 1)
             if self.stopped:
                 break
             self.depth += 1
@@ -119,23 +119,23 @@ class AlphaBeta(Policy):
             self.lines[ply][index + 1] = self.lines[ply + 1][index]
             index += 1
 
-    def _recall(self, walk: "MutablePosition") -> None:
+    def _recall(self, game: "MutablePosition") -> None:
         """Starts `path` with the game's positions that could recur. `marks` counts their hashes."""
         for index in range(4096):
             self.marks[index] = 0
-        for index in range(walk.length):
-            self.path[index] = walk.boards[index]
-            self.marks[bits.mix(walk.boards[index]) >> 52] += 1
-        self.root = walk.length - 1
+        for index in range(game.length):
+            self.path[index] = game.boards[index]
+            self.marks[bits.mix(game.boards[index]) >> 52] += 1
+        self.root = game.length - 1
 
-    def _search_root(self, walk: "MutablePosition", total: int, depth: int) -> None:
+    def _search_root(self, game: "MutablePosition", total: int, depth: int) -> None:
         """Brings the best move to the front. A search that is cut short keeps what it proved."""
         alpha = -bits.WIN
         for index in range(total):
             move = self.roots[index]
             cut = self.selective and depth > 3 and index > 2
             score = self._try(
-                walk.own, walk.opp, walk.own_hand, walk.opp_hand, walk.quiet,
+                game.own, game.opp, game.own_hand, game.opp_hand, game.quiet,
                 move, depth, 0, 0, alpha, bits.WIN, index > 0, cut,
             )  # fmt: skip
             if self.stopped:

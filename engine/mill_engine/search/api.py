@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from mill_common.errors import InputError, WrongTypeError
 from mill_engine import bits
 from mill_engine.move import Move
+from mill_engine.playout import sample
 from mill_engine.position import Position
 from mill_engine.search.alphabeta import MAX_DEPTH, MAX_NODES, AlphaBeta
-from mill_engine.walk import sample
 
 _UNINTERRUPTED = 1000  # games played in C at a time, which keeps Ctrl-C prompt
 

@@ -2,8 +2,8 @@ cimport cython
 from libc.stdint cimport uint64_t
 
 from mill_engine cimport bits
+from mill_engine.playout cimport MutablePosition
 from mill_engine.search.policy cimport Policy
-from mill_engine.walk cimport MutablePosition
 
 
 cdef class Mcts(Policy):
@@ -22,7 +22,7 @@ cdef class Mcts(Policy):
     cdef int[256] line
 
     @cython.locals(between_checks=int)
-    cdef int choose(self, MutablePosition walk, uint64_t draw, double seconds) except -2
+    cdef int choose(self, MutablePosition game, uint64_t draw, double seconds) except -2
 
     @cython.locals(best=int, child=int)
     @cython.final
@@ -36,11 +36,11 @@ cdef class Mcts(Policy):
 
     @cython.locals(moves=cython.int[1344], width=int, index=int)
     @cython.final
-    cdef void _expand(self, int node, MutablePosition walk) noexcept
+    cdef void _expand(self, int node, MutablePosition game) noexcept
 
     @cython.locals(node=int, depth=int, ending=int, points=int, turns=int)
     @cython.final
-    cdef void _sample(self, MutablePosition walk, uint64_t seed) noexcept
+    cdef void _sample(self, MutablePosition game, uint64_t seed) noexcept
 
     @cython.locals(child=int)
     @cython.final

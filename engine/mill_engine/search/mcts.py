@@ -4,10 +4,10 @@ from array import array
 from typing import TYPE_CHECKING
 
 from mill_engine import bits
+from mill_engine.playout import MutablePosition
 from mill_engine.position import Position
 from mill_engine.search.deadline import deadline, passed
 from mill_engine.search.policy import Policy
-from mill_engine.walk import MutablePosition
 
 if TYPE_CHECKING:
     from mill_engine.variant import Variant
@@ -53,17 +53,17 @@ class Mcts(Policy):
         if not bits.compiled():
             self.line = [0] * 256
 
-    def choose(self, walk: MutablePosition, draw: int, seconds: float) -> int:
+    def choose(self, game: MutablePosition, draw: int, seconds: float) -> int:
         stop = deadline(seconds, self.time)
         self.playouts = 0
         self.used = 1
         self._clear(0)
-        self._expand(0, walk)
+        self._expand(0, game)
         if self.width[0] == 1:
             return self.moves[1]
         between_checks = 15 if bits.compiled() else 0
         while self.playouts < self.budget and self.proof[0] == 0:
-            self.scratch.copy_from(walk)
+            self.scratch.copy_from(game)
             self._sample(self.scratch, bits.stream(draw, self.playouts))
             self.playouts += 1
             if self.playouts & between_checks == 0 and passed(stop):
@@ -99,10 +99,10 @@ class Mcts(Policy):
         self.points[node] = 0
         self.proof[node] = 0
 
-    def _expand(self, node: int, walk: MutablePosition) -> None:
+    def _expand(self, node: int, game: MutablePosition) -> None:
         if not bits.compiled():
             moves = [0] * 1344  # MAX_MOVES; Cython wants a literal
-        width = walk.rules.generate(walk.own, walk.opp, walk.own_hand, moves, 0)
+        width = game.rules.generate(game.own, game.opp, game.own_hand, moves, 0)
         if self.used + width <= self.capacity:
             self.first[node] = self.used
             self.width[node] = width
@@ -110,7 +110,7 @@ class Mcts(Policy):
                 self.moves[self.used + index] = moves[index]
             self.used += width
 
-    def _sample(self, walk: MutablePosition, seed: int) -> None:
+    def _sample(self, game: MutablePosition, seed: int) -> None:
         """Goes down the tree, plays on to the end, and credits the result to the nodes passed."""
         node = 0
         depth = 0
@@ -118,15 +118,15 @@ class Mcts(Policy):
             node = self._select(node, seed)
             depth += 1
             self.line[depth] = node
-            ending = walk.play(self.moves[node])
+            ending = game.play(self.moves[node])
             if bits.BLOCKED <= ending <= bits.MILL:
                 self.proof[node] = 1
             elif ending == bits.ONGOING and self.visits[node] == 1:
-                self._expand(node, walk)
+                self._expand(node, game)
         points = 1 + self.proof[node]
         if self.proof[node] == 0:
-            turns = walk.play_out(seed)
-            if walk.ending <= bits.MILL:
+            turns = game.play_out(seed, 0)
+            if game.ending <= bits.MILL:
                 points = 0 if turns & 1 else 2
         while depth >= 0:
             node = self.line[depth]

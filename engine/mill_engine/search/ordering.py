@@ -4,7 +4,7 @@ from array import array
 from typing import TYPE_CHECKING
 
 from mill_engine import bits
-from mill_engine.limits import MAX_MOVES
+from mill_engine.rules import MAX_MOVES
 
 if TYPE_CHECKING:
     from mill_engine.rules import Rules

@@ -3,7 +3,7 @@ from libc.stdint cimport uint64_t
 
 from mill_engine cimport bits
 from mill_engine.move cimport Codec, Move
-from mill_engine.walk cimport MutablePosition
+from mill_engine.playout cimport MutablePosition
 
 
 cdef class Policy:
@@ -12,7 +12,7 @@ cdef class Policy:
 
     cpdef new_game(self)
 
-    cdef int choose(self, MutablePosition walk, uint64_t draw, double seconds) except -2
+    cdef int choose(self, MutablePosition game, uint64_t draw, double seconds) except -2
 
     @cython.locals(code=int)
     cpdef move(self, object position, uint64_t seed, uint64_t turn, double seconds)
@@ -22,7 +22,7 @@ cdef class Policy:
 cdef class Duel:
     cdef Policy white, black
     cdef Codec codec
-    cdef MutablePosition start, walk
+    cdef MutablePosition start, game
 
-    @cython.locals(walk=MutablePosition, moves=list, turn=uint64_t, policy=Policy, code=int)
+    @cython.locals(game=MutablePosition, moves=list, turn=uint64_t, policy=Policy, code=int)
     cpdef tuple play(self, uint64_t seed, tuple opening)

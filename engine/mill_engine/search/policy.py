@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING
 
 from mill_common.errors import InputError
 from mill_engine import bits
+from mill_engine.playout import MutablePosition
 from mill_engine.variant import Variant, packed
-from mill_engine.walk import MutablePosition
 
 if TYPE_CHECKING:
     from mill_engine.move import Move
@@ -26,9 +26,9 @@ class Policy:
     def new_game(self) -> None:
         """Forgets all that earlier games taught."""
 
-    def choose(self, walk: MutablePosition, draw: int, seconds: float) -> int:
-        """A packed legal move, within `seconds`. Leaves the unfinished `walk` as it was."""
-        return walk.rules.pick(walk.own, walk.opp, walk.own_hand, draw)
+    def choose(self, game: MutablePosition, draw: int, seconds: float) -> int:
+        """A packed legal move, within `seconds`. Leaves the unfinished `game` as it was."""
+        return game.rules.pick(game.own, game.opp, game.own_hand, draw)
 
     def notes(self) -> dict[str, float | str]:
         """What it made of the last position. A `score` is the mover's, from 0 to 1."""
@@ -50,22 +50,22 @@ class Duel:
         self.black = black
         self.codec = packed(start.variant).codec
         self.start = MutablePosition(start)
-        self.walk = MutablePosition(start)
+        self.game = MutablePosition(start)
 
     def play(self, seed: int, opening: tuple[str, ...]) -> tuple[list[str], int, int]:
         """All the moves, the legal `opening` first; the side to move at the end; the ending."""
-        walk = self.walk
-        walk.copy_from(self.start)
+        game = self.game
+        game.copy_from(self.start)
         self.white.new_game()
         self.black.new_game()
         moves = list(opening)
         for text in opening:
-            walk.play(self.codec.code(text))
+            game.play(self.codec.code(text))
         turn = len(moves)
-        while walk.ending == bits.ONGOING:
-            policy = self.black if walk.side else self.white
-            code = policy.choose(walk, bits.stream(seed, turn), 1e9)
-            walk.play(code)
+        while game.ending == bits.ONGOING:
+            policy = self.black if game.side else self.white
+            code = policy.choose(game, bits.stream(seed, turn), 1e9)
+            game.play(code)
             moves.append(self.codec.move(code)._text)
             turn += 1
-        return moves, walk.side, walk.ending
+        return moves, game.side, game.ending

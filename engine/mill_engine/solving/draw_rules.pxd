@@ -2,10 +2,10 @@ cimport cython
 from libc.stdint cimport uint32_t, uint64_t
 
 from mill_engine cimport bits
+from mill_engine.playout cimport MutablePosition
 from mill_engine.rules cimport Rules
 from mill_engine.solving cimport packing
 from mill_engine.solving.table cimport TableSet
-from mill_engine.walk cimport MutablePosition
 
 cdef int _DEPTH
 
@@ -14,21 +14,21 @@ cdef int _DEPTH
 cdef class Judge:
     cdef Rules rules
     cdef TableSet shelf
-    cdef MutablePosition walk
+    cdef MutablePosition game
     cdef bint held, listed, unsure, progress
     cdef int min_pieces_over_limit, most_effort, effort, barred
     cdef dict proved, tried
     cdef uint64_t[1002] barred_boards
     cdef int[1002] barred_turns, barred_codes, barred_stretches
 
-    cpdef look(self, MutablePosition walk)
+    cpdef look(self, MutablePosition game)
 
     cpdef int value(self) except -3
 
-    @cython.locals(walk=MutablePosition)
+    @cython.locals(game=MutablePosition)
     cpdef int table_after(self, int move) except -3
 
-    @cython.locals(walk=MutablePosition)
+    @cython.locals(game=MutablePosition)
     cpdef int value_after(self, int move) except -3
 
     @cython.locals(code=int)
@@ -37,7 +37,7 @@ cdef class Judge:
     ) except -3
 
     @cython.locals(
-        walk=MutablePosition, index=int, earlier=int, seen=int, board=uint64_t, own=uint32_t, opp=uint32_t,
+        game=MutablePosition, index=int, earlier=int, seen=int, board=uint64_t, own=uint32_t, opp=uint32_t,
         odd=int, own_hand=int, opp_hand=int, code=int, stretch=int,
     )
     cdef _list_barred(self)
@@ -63,10 +63,10 @@ cdef class Judge:
     ) except -1
 
     @cython.locals(found=list, turn=int, move=int, before=int, after=int, better=int, fell=bint)
-    cpdef list follow(self, MutablePosition walk, list moves, int first)
+    cpdef list follow(self, MutablePosition game, list moves, int first)
 
     @cython.locals(
-        walk=MutablePosition, moves=cython.int[1344], index=int, table=int, hope=int, rank=int, best=int,
+        game=MutablePosition, moves=cython.int[1344], index=int, table=int, hope=int, rank=int, best=int,
         hopes=list, found=list,
     )
     cpdef list best_moves(self)

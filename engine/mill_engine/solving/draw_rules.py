@@ -21,9 +21,9 @@ from mill_engine.solving import packing
 from mill_engine.solving.stored import DamagedTableError
 
 if TYPE_CHECKING:
+    from mill_engine.playout import MutablePosition
     from mill_engine.rules import Rules
     from mill_engine.solving.table import TableSet
-    from mill_engine.walk import MutablePosition
 
 _DEPTH = 300
 
@@ -53,45 +53,45 @@ class Judge:
             self.barred_stretches = [0] * 1002
         self.unsure = self.progress = False
 
-    def look(self, walk: "MutablePosition") -> None:
-        """Turns to this position. The walk must stay as it is while it is being valued."""
-        self.walk = walk
+    def look(self, game: "MutablePosition") -> None:
+        """Turns to this position. The game must stay as it is while it is being valued."""
+        self.game = game
         self.listed = False
         self.effort = self.most_effort
 
     def value(self) -> int:
-        if self.walk.ending != bits.ONGOING:
-            return int(self.walk.ending <= bits.MILL)
+        if self.game.ending != bits.ONGOING:
+            return int(self.game.ending <= bits.MILL)
         return self._settle(
-            self.walk.own,
-            self.walk.opp,
-            self.walk.own_hand,
-            self.walk.opp_hand,
-            self.rules.quiet_limit - self.walk.quiet,
+            self.game.own,
+            self.game.opp,
+            self.game.own_hand,
+            self.game.opp_hand,
+            self.rules.quiet_limit - self.game.quiet,
             0,
             False,
         )
 
     def table_after(self, move: int) -> int:
         """The opponent's code after a legal move, draw rules aside, as `_distance` gives it."""
-        walk = self.walk
+        game = self.game
         return self._distance(
-            bits.opp_after(walk.opp, move),
-            bits.own_after(walk.own, move),
-            walk.opp_hand,
-            bits.hand_after(walk.own_hand, move),
+            bits.opp_after(game.opp, move),
+            bits.own_after(game.own, move),
+            game.opp_hand,
+            bits.hand_after(game.own_hand, move),
             bits.is_quiet(move),
         )
 
     def value_after(self, move: int) -> int:
         """The opponent's value after a legal move."""
-        walk = self.walk
+        game = self.game
         return self._settle(
-            bits.opp_after(walk.opp, move),
-            bits.own_after(walk.own, move),
-            walk.opp_hand,
-            bits.hand_after(walk.own_hand, move),
-            self.rules.quiet_limit - (walk.quiet + 1 if bits.is_quiet(move) else 0),
+            bits.opp_after(game.opp, move),
+            bits.own_after(game.own, move),
+            game.opp_hand,
+            bits.hand_after(game.own_hand, move),
+            self.rules.quiet_limit - (game.quiet + 1 if bits.is_quiet(move) else 0),
             1,
             not bits.is_quiet(move),
         )
@@ -104,21 +104,21 @@ class Judge:
         return code
 
     def _list_barred(self) -> None:
-        walk = self.walk
+        game = self.game
         self.listed = True
         self.barred = 0
         self.proved.clear()
-        for index in range(walk.length if self.rules.repetitions else 0):
-            board = walk.boards[index]
+        for index in range(game.length if self.rules.repetitions else 0):
+            board = game.boards[index]
             seen = 1
             for earlier in range(index & 1, index, 2):
-                seen += walk.boards[earlier] == board
+                seen += game.boards[earlier] == board
             if seen == self.rules.repetitions - 1:
                 opp = board >> 32
                 own = board ^ bits.both(0, opp)
-                odd = (walk.length - 1 - index) & 1
-                own_hand = walk.opp_hand if odd else walk.own_hand
-                opp_hand = walk.own_hand if odd else walk.opp_hand
+                odd = (game.length - 1 - index) & 1
+                own_hand = game.opp_hand if odd else game.own_hand
+                opp_hand = game.own_hand if odd else game.opp_hand
                 code = self.shelf.code(own, opp, own_hand, opp_hand)
                 if code > 0:
                     self.barred_boards[self.barred] = bits.both(opp, own) if odd else board
@@ -244,11 +244,11 @@ class Judge:
         The position must be unfinished and in the tables. A result that may be a draw ranks between
         the two, and a plain draw above one that leans on a draw rule to escape a loss.
         """
-        walk = self.walk
+        game = self.game
         if not bits.compiled():
             moves = [0] * 1344
         hopes = []
-        for index in range(self.rules.generate(walk.own, walk.opp, walk.own_hand, moves, 0)):
+        for index in range(self.rules.generate(game.own, game.opp, game.own_hand, moves, 0)):
             table = self.table_after(moves[index])
             hopes.append((-_rank(table, table if table & 1 else 0), index, table))
         hopes.sort()
@@ -266,9 +266,9 @@ class Judge:
         return found
 
     def follow(
-        self, walk: "MutablePosition", moves: list[int], first: int
+        self, game: "MutablePosition", moves: list[int], first: int
     ) -> list[tuple[int, int, int, int]] | None:
-        """Plays a game's legal moves on the walk, and values those from index `first` on.
+        """Plays legal moves in the game, and values those from index `first` on.
 
         Returns, for each that could be valued: its index; what the position was worth to the mover
         before and after it, as 1, 0 or -1; and a best move if that fell, or else NO_MOVE. Returns
@@ -277,10 +277,10 @@ class Judge:
         found = []
         after = -1
         for turn in range(len(moves)):
-            if walk.ending != bits.ONGOING:
+            if game.ending != bits.ONGOING:
                 return None
             move = moves[turn]
-            self.look(walk)
+            self.look(game)
             if turn >= first:
                 try:
                     before = after if after != -1 else self.value()
@@ -293,10 +293,10 @@ class Judge:
                 except DamagedTableError:  # the file remembers it, for whoever reports
                     after = -1
             if not self.held:
-                walk.quiet = 0
-                walk.length = 0
-            if walk.play(move) >= bits.REPETITION and not self.held:
-                walk.ending = bits.ONGOING
+                game.quiet = 0
+                game.length = 0
+            if game.play(move) >= bits.REPETITION and not self.held:
+                game.ending = bits.ONGOING
         return found
 
 

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from math import comb
 from typing import NamedTuple
 
-from mill_engine.compiled import is_compiled
+from mill_engine.rules import is_compiled
 from mill_engine.solving import plan
 from mill_engine.solving.plan import Pass
 from mill_engine.symmetry import symmetries

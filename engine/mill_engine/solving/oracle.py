@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
+from mill_engine.playout import MutablePosition
 from mill_engine.solving import packing, plan
 from mill_engine.solving.cache import Key
 from mill_engine.solving.draw_rules import Judge
@@ -12,7 +13,6 @@ from mill_engine.solving.stored import DamagedTableError, Stored
 from mill_engine.solving.table import Table, TableSet
 from mill_engine.symmetry import symmetries
 from mill_engine.variant import Variant, packed
-from mill_engine.walk import MutablePosition
 
 if TYPE_CHECKING:
     from mill_engine.move import Move

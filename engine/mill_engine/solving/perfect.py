@@ -7,8 +7,8 @@ from mill_engine.search.policy import Policy
 from mill_engine.solving import packing
 
 if TYPE_CHECKING:
+    from mill_engine.playout import MutablePosition
     from mill_engine.solving.oracle import Oracle
-    from mill_engine.walk import MutablePosition
 
 _EFFORT = 20_000  # a few milliseconds
 
@@ -29,25 +29,25 @@ class Perfect(Policy):
         self.errs_below = round(error * 2**53)
         self.traps = traps
 
-    def choose(self, walk: "MutablePosition", draw: int, seconds: float) -> int:
+    def choose(self, game: "MutablePosition", draw: int, seconds: float) -> int:
         if bits.stream(draw, 0) >> 11 < self.errs_below:
-            return walk.rules.pick(walk.own, walk.opp, walk.own_hand, draw)
-        self.judge.look(walk)
+            return game.rules.pick(game.own, game.opp, game.own_hand, draw)
+        self.judge.look(game)
         moves = self.judge.best_moves()
         if self.traps and self.judge.table_after(moves[0]) == 0:
-            dangers = {move: self._danger(walk, move) for move in moves}
+            dangers = {move: self._danger(game, move) for move in moves}
             most = max(dangers.values())
             moves = [move for move in moves if dangers[move] == most]
         return moves[bits.below(draw, len(moves))]
 
-    def _danger(self, walk: "MutablePosition", move: int) -> int:
+    def _danger(self, game: "MutablePosition", move: int) -> int:
         """Ranks a move by how many replies lose, and then by how few do not."""
-        own = bits.opp_after(walk.opp, move)
-        opp = bits.own_after(walk.own, move)
-        hand = bits.hand_after(walk.own_hand, move)
+        own = bits.opp_after(game.opp, move)
+        opp = bits.own_after(game.own, move)
+        hand = bits.hand_after(game.own_hand, move)
         if not bits.compiled():
             replies = [0] * 1344
-        total = walk.rules.generate(own, opp, walk.opp_hand, replies, 0)
+        total = game.rules.generate(own, opp, game.opp_hand, replies, 0)
         losing = 0
         for index in range(total):
             reply = replies[index]
@@ -55,7 +55,7 @@ class Perfect(Policy):
                 bits.opp_after(opp, reply),
                 bits.own_after(own, reply),
                 hand,
-                bits.hand_after(walk.opp_hand, reply),
+                bits.hand_after(game.opp_hand, reply),
             )
             losing += value == packing.WIN
         return 2048 * losing - total if losing else 0

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from mill_engine.compiled import is_compiled
+from mill_engine.rules import is_compiled
 from mill_engine.solving import packing, plan
 from mill_engine.solving.capacity import TooLargeError
 from mill_engine.solving.conversions import Conversions

@@ -3,8 +3,8 @@ from libc.stdint cimport int64_t, uint64_t
 
 from mill_engine cimport bits
 from mill_engine.move cimport Codec, Move
+from mill_engine.playout cimport MutablePosition
 from mill_engine.search.policy cimport Policy
-from mill_engine.walk cimport MutablePosition
 
 
 @cython.final
@@ -14,7 +14,7 @@ cdef class SelfPlayBatch:
     cdef int opening_turns, longest
     cdef int64_t keep
     cdef Codec codec
-    cdef MutablePosition start, walk
+    cdef MutablePosition start, game
     cdef object line_items, image_items
     cdef uint64_t* lengths
     cdef int* line
@@ -24,14 +24,14 @@ cdef class SelfPlayBatch:
 
     @cython.locals(
         between_checks=int, index=int, sample=int64_t, first=int64_t,
-        end=int64_t, number=int64_t, game_seed=uint64_t, turns=int, walk=MutablePosition, result=int,
+        end=int64_t, number=int64_t, game_seed=uint64_t, turns=int, game=MutablePosition, result=int,
     )
     cpdef play(self, uint64_t seed, object games, double seconds)
 
-    @cython.locals(walk=MutablePosition, turns=int, policy=Policy)
+    @cython.locals(game=MutablePosition, turns=int, policy=Policy)
     cdef int _game(self, uint64_t seed, bint recorded) except -1
 
-    @cython.locals(walk=MutablePosition, tries=int, turns=int, draw=uint64_t)
+    @cython.locals(game=MutablePosition, tries=int, turns=int, draw=uint64_t)
     cdef int _open(self, uint64_t seed) except -1
 
     @cython.locals(least=uint64_t, hashed=uint64_t, at=int, turn=int, move=int)

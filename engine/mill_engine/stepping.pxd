@@ -1,9 +1,11 @@
 cimport cython
-from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
+from libc.stdint cimport int8_t, int64_t, uint8_t, uint32_t, uint64_t
 
 from mill_engine cimport bits
+from mill_engine.playout cimport MutablePosition
 from mill_engine.position cimport Position
 from mill_engine.rules cimport Rules
+from mill_engine.search.policy cimport Policy
 
 
 @cython.final
@@ -40,3 +42,39 @@ cdef class Encoder:
     cpdef mask(self, uint8_t[:, ::1] out, list positions, list pendings)
 
     cpdef int advance_from(self, Position at, int pending, int64_t action) except -2
+
+
+@cython.final
+cdef class SteppedGames:
+    cdef object variant
+    cdef Encoder encoder
+    cdef int count, side, opening_turns, tries
+    cdef Policy opponent
+    cdef MutablePosition start
+    cdef list games, arrays
+    cdef int* pendings
+    cdef int* moves
+    cdef int* sides
+    cdef uint64_t* draws
+
+    @cython.locals(slot=int)
+    cpdef reset(self, uint64_t seed)
+
+    @cython.locals(slot=int, game=MutablePosition)
+    cpdef int check(self, const int64_t[::1] actions) except -2
+
+    @cython.locals(slot=int, move=int, actor=int, game=MutablePosition)
+    cpdef step(self, float[::1] rewards, uint8_t[::1] done)
+
+    @cython.locals(slot=int, pending=int, own=uint32_t, opp=uint32_t, game=MutablePosition)
+    cpdef show(self, float[:, ::1] observations, uint8_t[:, ::1] masks, int8_t[::1] players)
+
+    @cython.locals(index=int, game=MutablePosition)
+    cpdef tuple state(self, int slot)
+
+    @cython.locals(turns=int, waits=bint, _=int)
+    cdef _begin(self, int slot, MutablePosition game)
+
+    cdef _reply(self, int slot, MutablePosition game)
+
+    cdef uint64_t _draw(self, int slot) noexcept

@@ -26,10 +26,8 @@ cdef class MutablePosition:
     @cython.locals(moved=uint32_t, hand=int)
     cdef int play(self, int move) noexcept nogil
 
-    cdef int play_out(self, uint64_t seed) noexcept nogil
-
-    cdef int play_out_from(self, uint64_t seed, int turns) noexcept nogil
+    cdef int play_out(self, uint64_t seed, int turns) noexcept nogil
 
 
-@cython.locals(start=MutablePosition, walk=MutablePosition, wins=int, losses=int, number=uint64_t)
+@cython.locals(start=MutablePosition, game=MutablePosition, wins=int, losses=int, number=uint64_t)
 cpdef tuple sample(object position, uint64_t seed, uint64_t first, uint64_t end)

@@ -1,13 +1,8 @@
-"""A game played forward in place, for loops that must make no Python objects."""
-
-from typing import TYPE_CHECKING
+"""A game played forward in place, and random playouts, for loops that make no Python objects."""
 
 from mill_engine import bits
-from mill_engine.position import history_of, state_of
+from mill_engine.position import Position, history_of, state_of
 from mill_engine.variant import packed
-
-if TYPE_CHECKING:
-    from mill_engine.position import Position
 
 
 class MutablePosition:
@@ -17,7 +12,7 @@ class MutablePosition:
     last. `marks` has a bit for the hash of each, which spares most searches of them.
     """
 
-    def __init__(self, position: "Position") -> None:
+    def __init__(self, position: Position) -> None:
         if not bits.compiled():
             self.boards = [0] * 1002
             self.marks = [0] * 16
@@ -30,7 +25,7 @@ class MutablePosition:
         self.ending = self.rules.ending(self.own, self.opp, self.own_hand, self.quiet, seen)
 
     def copy_from(self, other: "MutablePosition") -> None:
-        """Takes over the position and history of another walk of the same variant."""
+        """Takes over the position and history of another game of the same variant."""
         self.own = other.own
         self.opp = other.opp
         self.own_hand = other.own_hand
@@ -85,28 +80,24 @@ class MutablePosition:
         )
         return self.ending
 
-    def play_out(self, seed: int) -> int:
-        """Plays uniformly random turns to the end, and returns how many."""
-        return self.play_out_from(seed, 0)
-
-    def play_out_from(self, seed: int, turns: int) -> int:
-        """`play_out` for a game that has had some turns, which the result includes."""
+    def play_out(self, seed: int, turns: int) -> int:
+        """Plays uniformly random turns to the end. Returns `turns` plus their number."""
         while self.ending == bits.ONGOING:
             self.play(self.rules.pick(self.own, self.opp, self.own_hand, bits.stream(seed, turns)))
             turns += 1
         return turns
 
 
-def sample(position: "Position", seed: int, first: int, end: int) -> tuple[int, int]:
+def sample(position: Position, seed: int, first: int, end: int) -> tuple[int, int]:
     """The side to move's wins and losses in the random games numbered from `first` to `end`."""
     start = MutablePosition(position)
-    walk = MutablePosition(position)
+    game = MutablePosition(position)
     wins = 0
     losses = 0
     for number in range(first, end):
-        walk.copy_from(start)
-        walk.play_out(bits.stream(seed, number))
-        if walk.ending <= bits.MILL:
-            wins += walk.side != start.side
-            losses += walk.side == start.side
+        game.copy_from(start)
+        game.play_out(bits.stream(seed, number), 0)
+        if game.ending <= bits.MILL:
+            wins += game.side != start.side
+            losses += game.side == start.side
     return wins, losses

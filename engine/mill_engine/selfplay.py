@@ -2,22 +2,65 @@
 
 from array import array
 from collections import Counter
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from mill_common.errors import InputError
 from mill_engine import bits
-from mill_engine.color import OUTCOMES, Outcome
+from mill_engine.color import OUTCOMES, Color, Outcome
+from mill_engine.playout import MutablePosition
+from mill_engine.position import Position
 from mill_engine.search.deadline import deadline, passed
 from mill_engine.search.policy import Policy
-from mill_engine.selfplay.tally import SAMPLE, Played, SelfPlayCounts
 from mill_engine.symmetry import symmetries
 from mill_engine.variant import packed
-from mill_engine.walk import MutablePosition
 
-if TYPE_CHECKING:
-    from mill_engine.position import Position
-
+SAMPLE = 1000  # the first games, among which the distinct ones are counted
 OPENING_TRIES = 10_000
+
+
+class Played(NamedTuple):
+    number: int
+    seed: int
+    moves: tuple[str, ...]
+    outcome: Outcome
+
+
+@dataclass(frozen=True)
+class SelfPlayCounts:
+    """What a batch of games leaves. Its size does not grow with the number of games.
+
+    In `first_moves` a result is 0 for White's win, 1 for a draw and 2 for Black's win.
+    """
+
+    outcomes: Counter[Outcome] = field(default_factory=Counter)
+    lengths: Counter[int] = field(default_factory=Counter)
+    first_moves: Counter[tuple[str, int]] = field(default_factory=Counter)
+    shapes: frozenset[int] = frozenset()  # the sampled games' hashes, up to symmetry
+    sampled: int = 0
+    kept: tuple[Played, ...] = ()
+
+    def __add__(self, other: "SelfPlayCounts") -> "SelfPlayCounts":
+        """The counts of both, and none of the kept games."""
+        return SelfPlayCounts(
+            self.outcomes + other.outcomes,
+            self.lengths + other.lengths,
+            self.first_moves + other.first_moves,
+            self.shapes | other.shapes,
+            self.sampled + other.sampled,
+        )
+
+    @property
+    def games(self) -> int:
+        return self.lengths.total()
+
+    @property
+    def turns(self) -> int:
+        return sum(turns * games for turns, games in self.lengths.items())
+
+    def won_by(self, winner: Color | None) -> int:
+        """The games that this side won, or for None the draws."""
+        return sum(games for outcome, games in self.outcomes.items() if outcome.winner is winner)
 
 
 class SelfPlayBatch:
@@ -29,7 +72,7 @@ class SelfPlayBatch:
     """
 
     def __init__(
-        self, white: Policy, black: Policy, start: "Position", opening_turns: int, keep: int
+        self, white: Policy, black: Policy, start: Position, opening_turns: int, keep: int
     ) -> None:
         variant = start.variant
         self.white = white
@@ -39,7 +82,7 @@ class SelfPlayBatch:
         self.keep = keep
         self.codec = packed(variant).codec
         self.start = MutablePosition(start)
-        self.walk = MutablePosition(start)
+        self.game = MutablePosition(start)
         stretches = 4 * variant.pieces + 1  # each ends with a placement or a removal
         self.longest = stretches * (packed(variant).rules.quiet_limit + 1)
         self.line_items = array("i", [0]) * self.longest
@@ -70,10 +113,10 @@ class SelfPlayBatch:
         for number in range(first, end):
             game_seed = bits.stream(seed, number)
             turns = self._game(game_seed, number < sample or number < self.keep)
-            walk = self.walk
-            result = 2 - 2 * walk.side if walk.ending <= bits.MILL else 1
+            game = self.game
+            result = 2 - 2 * game.side if game.ending <= bits.MILL else 1
             self.lengths[turns] += 1
-            self.results[2 * walk.ending + walk.side] += 1
+            self.results[2 * game.ending + game.side] += 1
             self.firsts[3 * bits.step(self.line[0]) + result] += 1
             if number < sample:
                 shapes.append(self._shape(turns))
@@ -84,33 +127,33 @@ class SelfPlayBatch:
         return self._tally(length_items, shapes, kept)
 
     def _game(self, seed: int, recorded: bool) -> int:
-        """Plays one game on `walk` and returns its length. `line` gets at least the first move."""
-        walk = self.walk
+        """Plays one game on `game` and returns its length. `line` gets at least the first move."""
+        game = self.game
         turns = self._open(seed)
         if not self.random:
             self.white.new_game()
             self.black.new_game()
-        while walk.ending == bits.ONGOING:
+        while game.ending == bits.ONGOING:
             if turns and self.random and not recorded:
-                return walk.play_out_from(seed, turns)
-            policy = self.black if walk.side else self.white
-            self.line[turns] = policy.choose(walk, bits.stream(seed, turns), 1e9)
-            walk.play(self.line[turns])
+                return game.play_out(seed, turns)
+            policy = self.black if game.side else self.white
+            self.line[turns] = policy.choose(game, bits.stream(seed, turns), 1e9)
+            game.play(self.line[turns])
             turns += 1
         return turns
 
     def _open(self, seed: int) -> int:
-        walk = self.walk
+        game = self.game
         tries = 0
         while True:
-            walk.copy_from(self.start)
+            game.copy_from(self.start)
             turns = 0
-            while turns < self.opening_turns and walk.ending == bits.ONGOING:
+            while turns < self.opening_turns and game.ending == bits.ONGOING:
                 draw = bits.stream(seed, turns)
-                self.line[turns] = walk.rules.pick(walk.own, walk.opp, walk.own_hand, draw)
-                walk.play(self.line[turns])
+                self.line[turns] = game.rules.pick(game.own, game.opp, game.own_hand, draw)
+                game.play(self.line[turns])
                 turns += 1
-            if walk.ending == bits.ONGOING:
+            if game.ending == bits.ONGOING:
                 return turns
             seed = bits.stream(seed, 1 << 30)
             tries += 1
@@ -121,7 +164,7 @@ class SelfPlayBatch:
                 )
 
     def _shape(self, turns: int) -> int:
-        """A hash of the game in `line` that its mirror images and rotations share."""
+        """A hash of the game in `line` that its rotations and reflections share."""
         least = 0
         for at in range(0, len(self.image_items), 33):
             hashed = 0
@@ -139,7 +182,7 @@ class SelfPlayBatch:
 
     def _played(self, number: int, seed: int, turns: int) -> Played:
         moves = tuple([self.codec.move(self.line[turn])._text for turn in range(turns)])
-        return Played(number, seed, moves, _outcome(self.walk.side, self.walk.ending))
+        return Played(number, seed, moves, _outcome(self.game.side, self.game.ending))
 
     def _tally(
         self, lengths: "array[int]", shapes: list[int], kept: list[Played]

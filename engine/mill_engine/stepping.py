@@ -1,0 +1,241 @@
+"""Positions as rows of numbers, turns as numbered actions, and many games that step at once.
+
+The numbering must never change. A turn is one action, or two if it removes a piece. With n points,
+numbered as in `Variant.points`:
+
+    actions   place on t: t      remove r: n + r      go from s to t: 2n + sn + t
+    features  own points (n), the opponent's (n), then those of EXTRA_FEATURES
+
+`pending` is the packed first half of a turn whose removal is still to come, or NO_MOVE. The arrays
+that are written to must hold zeros.
+"""
+
+from array import array
+from typing import Any
+
+from mill_common.errors import InputError
+from mill_engine import bits
+from mill_engine.playout import MutablePosition
+from mill_engine.position import Position, from_state
+from mill_engine.search.policy import Policy
+from mill_engine.variant import Variant, packed
+
+EXTRA_FEATURES = ("own hand", "opponent's hand", "removing", "quiet turns")
+ALTERNATE = -1  # in place of the caller's side
+START_TRIES = 10_000
+
+
+class Encoder:
+    def __init__(self, variant: Variant) -> None:
+        self.rules = packed(variant).rules
+        self.points = len(variant.points)
+        self.features = 2 * self.points + len(EXTRA_FEATURES)
+        self.actions = self.points * (self.points + 2)
+        self.pieces = float(variant.pieces)
+        self.quiet_limit = float(self.rules.quiet_limit)
+
+    def first_action(self, move: int) -> int:
+        """The action that begins a packed move."""
+        if bits.source(move) == bits.NOWHERE:
+            return bits.target(move)
+        return (2 + bits.source(move)) * self.points + bits.target(move)
+
+    def advance(self, own: int, opp: int, hand: int, pending: int, action: int) -> int:
+        """The packed move that an action completes, or NO_MOVE if the action is illegal.
+
+        For an action that leaves a removal to come, it is the move with any one of its removals.
+        """
+        if action < 0 or action >= self.actions:
+            return bits.NO_MOVE
+        number = action  # 32 bits divide more quickly
+        block = number // self.points
+        point = number % self.points
+        if (block == 1) != (pending != bits.NO_MOVE):
+            return bits.NO_MOVE
+        if block == 1:
+            move = bits.removing(pending, point)
+        else:
+            move = bits.pack(block - 2 if block else bits.NOWHERE, point, bits.NOWHERE)
+            if self.rules.is_legal(own, opp, hand, move):
+                return move
+            if not self.rules.can_take(opp):
+                return bits.NO_MOVE
+            move = bits.removing(move, bits.lowest(self.rules.removable(opp)))
+        return move if self.rules.is_legal(own, opp, hand, move) else bits.NO_MOVE
+
+    def write_features(
+        self,
+        out: Any,
+        row: int,
+        own: int,
+        opp: int,
+        own_hand: int,
+        opp_hand: int,
+        quiet: int,
+        pending: int,
+    ) -> None:
+        points = self.points
+        if pending == bits.NO_MOVE:
+            out[row, 2 * points + 3] = quiet / self.quiet_limit
+        else:
+            own = bits.own_after(own, pending)
+            own_hand = bits.hand_after(own_hand, pending)
+            out[row, 2 * points + 2] = 1
+        out[row, 2 * points] = own_hand / self.pieces
+        out[row, 2 * points + 1] = opp_hand / self.pieces
+        held = opp
+        held = held << points | own
+        while held:
+            out[row, bits.lowest(held)] = 1
+            held &= held - 1
+
+    def write_mask(self, out: Any, row: int, own: int, opp: int, hand: int, pending: int) -> None:
+        """For an unfinished game."""
+        points = self.points
+        if pending != bits.NO_MOVE:
+            rest = self.rules.removable(opp)
+            while rest:
+                out[row, points + bits.lowest(rest)] = 1
+                rest &= rest - 1
+            return
+        steps = [0, 0, 0, 0, 0]
+        closing = [0, 0, 0, 0, 0]
+        first = [0, 0, 0, 0, 0]
+        for group in range(self.rules._survey(own, opp, hand, steps, closing, first)):
+            rest = steps[group]
+            while rest:
+                move = self.rules.codes[first[group] + bits.lowest(rest)]
+                out[row, self.first_action(move)] = 1
+                rest &= rest - 1
+
+    def observe(self, out: Any, positions: list[Position], pendings: list[int]) -> None:
+        """`write_features` for each position, and for a caller in Python."""
+        for row in range(len(positions)):
+            at = positions[row]
+            self.write_features(
+                out, row, at._own, at._opp, at._own_hand, at._opp_hand, at._quiet, pendings[row]
+            )
+
+    def mask(self, out: Any, positions: list[Position], pendings: list[int]) -> None:
+        """`write_mask` likewise. A finished game has no legal action."""
+        for row in range(len(positions)):
+            at = positions[row]
+            if at._ending == bits.ONGOING:
+                self.write_mask(out, row, at._own, at._opp, at._own_hand, pendings[row])
+
+    def advance_from(self, at: Position, pending: int, action: int) -> int:
+        """`advance` likewise."""
+        if at._ending != bits.ONGOING:
+            return bits.NO_MOVE
+        return self.advance(at._own, at._opp, at._own_hand, pending, action)
+
+
+class SteppedGames:
+    """Many games that advance by one action each, making no Python object per game.
+
+    Each slot plays one game after another. Without an `opponent` the caller plays both sides. A
+    slot has a stream of random numbers of its own, and the opponent forgets between turns, so what
+    happens in one slot has no bearing on another.
+    """
+
+    def __init__(
+        self, start: Position, count: int, opponent: Policy | None, side: int, opening_turns: int
+    ) -> None:
+        self.variant = start.variant
+        self.encoder = Encoder(start.variant)
+        self.count = count
+        self.opponent = opponent
+        self.side = side
+        self.opening_turns = opening_turns
+        self.tries = START_TRIES
+        self.start = MutablePosition(start)
+        self.games = [MutablePosition(start) for _ in range(count)]
+        self.arrays = [array(kind, [0]) * count for kind in "iiiQ"]
+        self.pendings = bits.ints(self.arrays[0])
+        self.moves = bits.ints(self.arrays[1])  # what `check` made of the actions
+        self.sides = bits.ints(self.arrays[2])  # the caller's, against an opponent
+        self.draws = bits.words(self.arrays[3])  # the last random number
+
+    def reset(self, seed: int) -> None:
+        for slot in range(self.count):
+            self.draws[slot] = bits.stream(seed, slot)
+            self.sides[slot] = (slot + 1) % 2
+            self.pendings[slot] = bits.NO_MOVE
+            self._begin(slot, self.games[slot])
+
+    def check(self, actions: Any) -> int:
+        """The first slot whose action is illegal, or -1. It changes no game."""
+        for slot in range(self.count):
+            game = self.games[slot]
+            self.moves[slot] = self.encoder.advance(
+                game.own, game.opp, game.own_hand, self.pendings[slot], actions[slot]
+            )
+            if self.moves[slot] == bits.NO_MOVE:
+                return slot
+        return -1
+
+    def step(self, rewards: Any, done: Any) -> None:
+        """Takes the actions that `check` has just passed. A reward is for the side that acted."""
+        for slot in range(self.count):
+            move = self.moves[slot]
+            if self.pendings[slot] == bits.NO_MOVE and bits.removed(move) != bits.NOWHERE:
+                self.pendings[slot] = move
+                continue
+            self.pendings[slot] = bits.NO_MOVE
+            game = self.games[slot]
+            actor = game.side
+            if game.play(move) == bits.ONGOING and self.opponent is not None:
+                self._reply(slot, game)
+            if game.ending != bits.ONGOING:
+                if game.ending <= bits.MILL:
+                    rewards[slot] = -1 if game.side == actor else 1
+                done[slot] = 1
+                self._begin(slot, game)
+
+    def show(self, observations: Any, masks: Any, players: Any) -> None:
+        for slot in range(self.count):
+            game = self.games[slot]
+            pending = self.pendings[slot]
+            own = game.own
+            opp = game.opp
+            self.encoder.write_features(
+                observations, slot, own, opp, game.own_hand, game.opp_hand, game.quiet, pending
+            )
+            self.encoder.write_mask(masks, slot, own, opp, game.own_hand, pending)
+            players[slot] = game.side
+
+    def state(self, slot: int) -> tuple[Position, int]:
+        """The position at the start of the turn, with its history, and the pending move."""
+        game = self.games[slot]
+        boards = [game.boards[index] for index in range(game.length - 1)]
+        history = [(board & 0xFFFFFFFF, board >> 32) for board in boards]
+        state = (game.own, game.opp, game.own_hand, game.opp_hand, game.side, game.quiet)
+        return from_state(self.variant, state, history), self.pendings[slot]
+
+    def _begin(self, slot: int, game: MutablePosition) -> None:
+        """Starts a game. One that ends before the caller's first turn is passed over."""
+        self.sides[slot] = self.side if self.side >= 0 else 1 - self.sides[slot]
+        for _ in range(self.tries):
+            game.copy_from(self.start)
+            turns = 0
+            while turns < self.opening_turns and game.ending == bits.ONGOING:
+                game.play(game.rules.pick(game.own, game.opp, game.own_hand, self._draw(slot)))
+                turns += 1
+            waits = self.opponent is not None and game.side != self.sides[slot]
+            if waits and game.ending == bits.ONGOING:
+                self._reply(slot, game)
+            if game.ending == bits.ONGOING:
+                return
+        raise InputError(
+            f"games of {self.variant} are nearly always over before your first turn"
+            + ("; use fewer opening turns" if self.opening_turns else "")
+        )
+
+    def _reply(self, slot: int, game: MutablePosition) -> None:
+        assert self.opponent is not None
+        self.opponent.new_game()
+        game.play(self.opponent.choose(game, self._draw(slot), 1e9))
+
+    def _draw(self, slot: int) -> int:
+        self.draws[slot] = bits.stream(self.draws[slot], 0)
+        return self.draws[slot]
