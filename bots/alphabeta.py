@@ -3,10 +3,8 @@
 from collections.abc import Mapping
 
 from mill_engine.search.alphabeta import MAX_DEPTH, MAX_NODES, AlphaBeta
-from mill_engine.search.deadline import MAX_TIME, MIN_TIME
-from mill_engine.search.options import Options
 from mill_engine.search.policy import Policy
-from mill_engine.search.policy_bot import PolicyBot
+from mill_engine.search.policy_bot import MAX_TIME, MIN_TIME, Options, PolicyBot
 from mill_engine.variant import Variant
 
 

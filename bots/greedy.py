@@ -2,10 +2,8 @@
 
 from collections.abc import Mapping
 
-from mill_engine.search.greedy import Greedy
-from mill_engine.search.options import Options
-from mill_engine.search.policy import Policy
-from mill_engine.search.policy_bot import PolicyBot
+from mill_engine.search.policy import Greedy, Policy
+from mill_engine.search.policy_bot import Options, PolicyBot
 from mill_engine.variant import Variant
 
 

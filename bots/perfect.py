@@ -7,9 +7,8 @@ that draw, those that leave the opponent the most ways to lose.
 from collections.abc import Mapping
 
 from mill_common.errors import InputError
-from mill_engine.search.options import Options
 from mill_engine.search.policy import Policy
-from mill_engine.search.policy_bot import PolicyBot
+from mill_engine.search.policy_bot import Options, PolicyBot
 from mill_engine.solving.api import how_to_build, oracle_for
 from mill_engine.solving.perfect import Perfect
 from mill_engine.variant import Variant

@@ -2,9 +2,8 @@
 
 from collections.abc import Mapping
 
-from mill_engine.search.options import Options
 from mill_engine.search.policy import Policy
-from mill_engine.search.policy_bot import PolicyBot
+from mill_engine.search.policy_bot import Options, PolicyBot
 from mill_engine.variant import Variant
 
 

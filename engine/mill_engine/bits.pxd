@@ -15,7 +15,7 @@ cdef extern from "bits.h" nogil:
     const int WIN "30000"
     const int DECIDED "25000"
 
-    ctypedef struct Entry "mill_entry":
+    ctypedef struct SearchEntry "mill_entry":
         uint64_t key
         int move, score, depth, era
         bint lower, upper
@@ -44,7 +44,7 @@ cdef extern from "bits.h" nogil:
 
 cdef extern from "bits.h":
     list select "mill_select"(list slots, int* moves, int total)
-    Entry* entries "mill_items"(object array) except NULL
+    SearchEntry* entries "mill_items"(object array) except NULL
     uint64_t* words "mill_items"(object array) except NULL
     int* ints "mill_items"(object array) except NULL
     int64_t* longs "mill_items"(object array) except NULL

@@ -140,7 +140,7 @@ def select(slots: "list[_Item | None]", moves: list[int], total: int) -> "list[_
     return found if len(found) == total else None
 
 
-class Entry:
+class SearchEntry:
     """What a search knows of one position. Compiled, it is a C structure of 16 bytes."""
 
     key = 0
@@ -152,9 +152,9 @@ class Entry:
     era = 0  # when this was stored; below 2**20
 
 
-def entries(items: "array[int]") -> dict[int, Entry]:
+def entries(items: "array[int]") -> dict[int, SearchEntry]:
     """An array of zeros of type "Q", two to an entry, as a pointer to entries."""
-    return defaultdict(Entry)
+    return defaultdict(SearchEntry)
 
 
 def words(items: "array[int]") -> "array[int]":

@@ -9,9 +9,19 @@ from importlib import import_module
 from importlib.machinery import ModuleSpec
 from types import ModuleType
 
-_SEARCH = ("alphabeta", "deadline", "greedy", "mcts", "options", "policy", "policy_bot")
-_MOVED = {f"mill_engine.{name}": f"mill_engine.search.{name}" for name in _SEARCH}
-_MOVED["mill_engine.solved"] = "mill_engine.solving.api"
+_MOVED = {
+    "mill_engine.alphabeta": "mill_engine.search.alphabeta",
+    "mill_engine.deadline": "mill_engine.search.policy_bot",
+    "mill_engine.greedy": "mill_engine.search.policy",
+    "mill_engine.mcts": "mill_engine.search.mcts",
+    "mill_engine.options": "mill_engine.search.policy_bot",
+    "mill_engine.policy": "mill_engine.search.policy",
+    "mill_engine.policy_bot": "mill_engine.search.policy_bot",
+    "mill_engine.search.deadline": "mill_engine.search.policy_bot",
+    "mill_engine.search.greedy": "mill_engine.search.policy",
+    "mill_engine.search.options": "mill_engine.search.policy_bot",
+    "mill_engine.solved": "mill_engine.solving.api",
+}
 
 
 class MovedModules:

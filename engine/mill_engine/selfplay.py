@@ -10,8 +10,8 @@ from mill_engine import bits
 from mill_engine.color import OUTCOMES, Color, Outcome
 from mill_engine.playout import MutablePosition
 from mill_engine.position import Position
-from mill_engine.search.deadline import deadline, passed
 from mill_engine.search.policy import Policy
+from mill_engine.search.policy_bot import deadline, passed
 from mill_engine.symmetry import symmetries
 from mill_engine.variant import packed
 

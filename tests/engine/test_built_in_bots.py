@@ -12,7 +12,7 @@ from duels import after, duel
 from mill_common.errors import UsageError
 from mill_engine.catalog import get_variant
 from mill_engine.color import OUTCOMES
-from mill_engine.search import deadline
+from mill_engine.search import policy_bot
 from mill_engine.search.policy import Duel
 from played import ALL_VARIANTS, short_name
 from samples import uncompiled
@@ -86,7 +86,7 @@ def ticks(monkeypatch):
         now[0] += 0.001
         return now[0]
 
-    monkeypatch.setattr(deadline, "perf_counter", read)
+    monkeypatch.setattr(policy_bot, "perf_counter", read)
     return now
 
 
@@ -144,9 +144,8 @@ GAMES = """
 from mill_engine.search.alphabeta import AlphaBeta
 from mill_engine.selfplay import SelfPlayBatch
 from mill_engine.rules import is_compiled
-from mill_engine.search.greedy import Greedy
 from mill_engine.search.mcts import Mcts
-from mill_engine.search.policy import Policy
+from mill_engine.search.policy import Greedy, Policy
 from mill_engine.position import Position
 from mill_engine.solving.api import oracle_for
 from mill_engine.search.api import playouts, search

@@ -10,10 +10,10 @@ from arena import Position
 from arena.players.seats.builtin import builtin_policy
 from samples import DATA, ROOT
 
-RELEASED = DATA / "released-bots"
+RELEASES = {"first release": DATA / "released-bots", "second release": DATA / "released-bots-2"}
 
 
-@pytest.mark.parametrize("folder", [RELEASED, ROOT / "bots"], ids=["released", "today's"])
+@pytest.mark.parametrize("folder", [*RELEASES.values(), ROOT / "bots"], ids=[*RELEASES, "today's"])
 @pytest.mark.parametrize(
     "spec", ["random", "greedy", "mcts:playouts=20", "alphabeta:tables=true", "perfect:error=0.5"]
 )
@@ -31,8 +31,9 @@ def test_a_copy_makes_the_moves_of_the_built_in_bot(folder, spec):
         moves.append(move)
 
 
-def test_a_released_copy_plays_in_a_tournament(arena, workspace):
-    shutil.copy(RELEASED / "alphabeta.py", workspace / "mine.py")
+@pytest.mark.parametrize("folder", RELEASES.values(), ids=RELEASES)
+def test_a_released_copy_plays_in_a_tournament(arena, workspace, folder):
+    shutil.copy(folder / "alphabeta.py", workspace / "mine.py")
     words = ("--variant", "achi", "--games", 2, "--workers", 1, "--move-time", 30, "--seed", 1)
     arena("run", "mine.py", "random", *words, "--name", "copied")
     log = (workspace / "results" / "copied" / "games.pgn").read_text()

@@ -47,7 +47,7 @@ def test_every_list_of_moves_has_room_for_max_moves():
         ("playout.py", "boards", MAX_QUIET + 1),
         ("search/alphabeta.py", "path", MAX_QUIET + MAX_DEPTH + 1),
         ("search/alphabeta.py", "lines", MAX_DEPTH + 1),
-        ("search/ordering.py", "killers", MAX_DEPTH + 1),
+        ("search/alphabeta.py", "killers", MAX_DEPTH + 1),
     ],
 )
 def test_histories_have_room_for_the_longest_line(file, name, needed):

@@ -5,11 +5,60 @@ from mill_engine cimport bits
 from mill_engine.playout cimport MutablePosition
 from mill_engine.rules cimport Rules
 from mill_engine.search.evaluation cimport Evaluation
-from mill_engine.search.ordering cimport Ordering
 from mill_engine.search.policy cimport Policy
-from mill_engine.search.transpositions cimport Transpositions
 from mill_engine.solving cimport packing
 from mill_engine.solving.table cimport TableSet
+
+
+@cython.final
+cdef class Transpositions:
+    cdef object memory
+    cdef bits.SearchEntry* entries
+    cdef int size, era, oldest
+
+    cpdef forget(self)
+
+    cdef void age(self) noexcept
+
+    @cython.locals(first=int, at=int)
+    cdef int find(self, uint64_t key) noexcept
+
+    @cython.locals(at=int, entry=bits.SearchEntry)
+    cdef void store(
+        self, uint64_t key, int move, int score, int depth, bint lower, bint upper
+    ) noexcept
+
+    cdef inline int _pair(self, uint64_t key) noexcept
+
+
+@cython.final
+cdef class MoveOrdering:
+    cdef Rules rules
+    cdef tuple memory
+    cdef int* moves
+    cdef int* ranks
+    cdef int[66] killers
+    cdef int[8192] history
+    cdef int[1344] listed
+
+    @cython.locals(index=int)
+    cdef void forget(self) noexcept
+
+    @cython.locals(total=int, threats=uint32_t, killer=int, side=int, index=int, move=int, rank=int)
+    cdef int push(
+        self, uint32_t own, uint32_t opp, int own_hand, int opp_hand, int ply, int at
+    ) noexcept
+
+    @cython.locals(best=int, highest=int, index=int, move=int)
+    cdef int take(self, int at, int end) noexcept
+
+    cdef bint urgent(self, int at) noexcept
+
+    @cython.locals(bonus=int, index=int)
+    cdef void reward(self, int move, int ply, int depth, int first, int end) noexcept
+
+    @cython.locals(slot=int)
+    cdef inline void _learn(self, int move, int ply, int bonus) noexcept
 
 
 cdef class AlphaBeta(Policy):
@@ -19,7 +68,7 @@ cdef class AlphaBeta(Policy):
     cdef Rules rules
     cdef TableSet shelf
     cdef Evaluation evaluation
-    cdef Ordering ordering
+    cdef MoveOrdering ordering
     cdef Transpositions table
     cdef int max_depth, entries, root
     cdef int64_t max_nodes
@@ -57,7 +106,7 @@ cdef class AlphaBeta(Policy):
     @cython.locals(
         ending=int, board=uint64_t, hashed=uint64_t, key=uint64_t, found=int, hint=int,
         left=int, score=int, best=int, best_move=int, end=int, index=int, move=int, cut=int,
-        far_ahead=bint, far_behind=bint, entry=bits.Entry, in_time=bint,
+        far_ahead=bint, far_behind=bint, entry=bits.SearchEntry, in_time=bint,
     )
     @cython.final
     cdef int _search(

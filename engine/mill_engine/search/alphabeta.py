@@ -1,32 +1,156 @@
-"""Principal variation search with iterative deepening.
+"""Principal variation search with iterative deepening, a transposition table and move ordering.
 
 Scores are for the side to move. A win n turns from the root scores WIN - n, and no evaluation
 comes near DECIDED.
 """
 
 import math
+from array import array
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from mill_engine import bits
-from mill_engine.search.deadline import deadline, passed
+from mill_engine.move import Move
+from mill_engine.playout import MutablePosition
+from mill_engine.rules import MAX_MOVES, Rules
 from mill_engine.search.evaluation import SCALE, Evaluation
-from mill_engine.search.ordering import Ordering
 from mill_engine.search.policy import Policy
-from mill_engine.search.transpositions import Transpositions
+from mill_engine.search.policy_bot import deadline, passed
 from mill_engine.search.weights import WEIGHTS
 from mill_engine.solving import packing
+from mill_engine.solving.table import TableSet
 from mill_engine.variant import Variant, packed
-
-if TYPE_CHECKING:
-    from mill_engine.move import Move
-    from mill_engine.playout import MutablePosition
-    from mill_engine.solving.table import TableSet
 
 DEFAULT_NODES = 10_000
 MAX_NODES = 10**15
 MAX_DEPTH = 64
 MAX_ENTRIES = 1 << 20
+
+
+class Transpositions:
+    """A hash table of what a search has learnt about the positions it met. Each turn is a new era.
+
+    Entries come in twos: one keeps the deepest search of this turn, and the other the latest. An
+    entry from before the `oldest` era is as good as empty, so `forget` need not touch the table.
+    """
+
+    def __init__(self, size: int) -> None:
+        """The number of entries is a power of two."""
+        self.size = size
+        self._clear()
+
+    def _clear(self) -> None:
+        self.memory = array("Q", [0]) * (2 * self.size)
+        self.entries = bits.entries(self.memory)
+        self.era = self.oldest = 1
+
+    def forget(self) -> None:
+        """Empties the table."""
+        if self.era >= 2**19:  # which leaves enough eras for the longest game
+            self._clear()
+        self.era += 1
+        self.oldest = self.era
+
+    def age(self) -> None:
+        """Keeps what is there, but lets anything new replace it."""
+        self.era = min(self.era + 1, 2**20 - 1)
+
+    def find(self, key: int) -> int:
+        """The key's index in `entries`, or -1."""
+        first = self._pair(key)
+        for at in range(first, first + 2):
+            if self.entries[at].key == key and self.entries[at].era >= self.oldest:
+                return at
+        return -1
+
+    def store(self, key: int, move: int, score: int, depth: int, lower: bool, upper: bool) -> None:
+        at = self._pair(key)
+        entry = self.entries[at]
+        if entry.era == self.era and entry.depth > depth and entry.key != key:
+            at += 1
+            entry = self.entries[at]
+        entry.key, entry.era, entry.depth = key, self.era, depth
+        entry.move, entry.score, entry.lower, entry.upper = move, score, lower, upper
+        self.entries[at] = entry
+
+    def _pair(self, key: int) -> int:
+        return key // 2 & self.size - 2
+
+
+class MoveOrdering:
+    """A stack of move lists, one for each ply of the line being searched.
+
+    The order is: removals, the ply's latest refutation, moves onto a point where the opponent
+    could close a mill, and the rest by how often they have refuted a move before.
+    """
+
+    def __init__(self, rules: Rules) -> None:
+        self.rules = rules
+        stack = array("i", [0]) * (66 * MAX_MOVES)  # a list for each ply
+        self.memory = (stack, stack[:])
+        self.moves = bits.ints(self.memory[0])
+        self.ranks = bits.ints(self.memory[1])
+        if not bits.compiled():
+            self.killers = [0] * 66
+            self.history = [0] * 8192
+            self.listed = [0] * 1344
+        self.forget()
+
+    def forget(self) -> None:
+        for index in range(66):
+            self.killers[index] = bits.NO_MOVE
+        for index in range(8192):
+            self.history[index] = 0
+
+    def push(self, own: int, opp: int, own_hand: int, opp_hand: int, ply: int, at: int) -> int:
+        """Puts a position's moves on the stack from index `at`, and returns their end."""
+        total = self.rules.generate(own, opp, own_hand, self.listed, 0)
+        threats = self.rules.mill_points(opp, own, opp_hand)
+        killer = self.killers[ply]
+        side = (ply & 1) << 12
+        for index in range(total):
+            move = self.listed[index]
+            rank = self.history[side | bits.step(move)]
+            if bits.removed(move) != bits.NOWHERE:
+                rank = (1 << 19) + self.history[side | 63 << 6 | bits.removed(move)]
+            else:
+                rank += ((move == killer) << 17) + ((threats >> bits.target(move) & 1) << 18)
+            self.moves[at + index] = move
+            self.ranks[at + index] = rank + (1 << 15)
+        return at + total
+
+    def take(self, at: int, end: int) -> int:
+        """Brings the best of the moves from `at` to `end` to the front, and returns it."""
+        highest = 0
+        for index in range(at, end):  # rank and place in one number, which needs no branch
+            highest = max(highest, self.ranks[index] << 11 | end - index)
+        best = end - (highest & 2047)
+        move = self.moves[best]
+        self.moves[best] = self.moves[at]
+        self.ranks[best] = self.ranks[at]
+        self.moves[at] = move
+        self.ranks[at] = highest >> 11
+        return move
+
+    def urgent(self, at: int) -> bool:
+        """Whether the move taken there has more to commend it than its history."""
+        return self.ranks[at] > 1 << 16
+
+    def reward(self, move: int, ply: int, depth: int, first: int, end: int) -> None:
+        """Notes that a move refuted, after those from `first` to `end` had failed to."""
+        if bits.removed(move) == bits.NOWHERE:
+            self.killers[ply] = move
+        bonus = min(depth * depth, 128)
+        for index in range(first, end):
+            self._learn(self.moves[index], ply, -bonus)
+        self._learn(move, ply, bonus)
+
+    def _learn(self, move: int, ply: int, bonus: int) -> None:
+        """Moves a history towards ±16,384. A removal's is kept by the point that it empties."""
+        slot = (
+            bits.step(move) if bits.removed(move) == bits.NOWHERE else 63 << 6 | bits.removed(move)
+        )
+        slot |= (ply & 1) << 12
+        self.history[slot] += 32 * bonus - (self.history[slot] * abs(bonus) >> 9)
 
 
 class AlphaBeta(Policy):
@@ -37,13 +161,13 @@ class AlphaBeta(Policy):
     """
 
     def __init__(
-        self, variant: Variant, weights: Sequence[int] = WEIGHTS, shelf: "TableSet | None" = None
+        self, variant: Variant, weights: Sequence[int] = WEIGHTS, shelf: TableSet | None = None
     ) -> None:
         Policy.__init__(self, variant)
         self.instant = False
         self.rules = packed(variant).rules
         self.evaluation = Evaluation(variant, weights)
-        self.ordering = Ordering(self.rules)
+        self.ordering = MoveOrdering(self.rules)
         self.shelf = shelf  # solved positions, which need no search
         self.entries = 0
         self.thorough = False  # whether to search a position that has only one move
@@ -75,7 +199,7 @@ class AlphaBeta(Policy):
         self.table.forget()
         self.ordering.forget()
 
-    def choose(self, game: "MutablePosition", draw: int, seconds: float) -> int:
+    def choose(self, game: MutablePosition, draw: int, seconds: float) -> int:
         self.stop = deadline(seconds, self.time)
         self.stopped = False
         self.score = self.depth = self.nodes = 0
@@ -102,7 +226,7 @@ class AlphaBeta(Policy):
             return float(self.score > 0)
         return 1 / (1 + math.exp(-max(-30, min(30, float(self.score) / SCALE))))
 
-    def best_line(self) -> "tuple[Move, ...]":
+    def best_line(self) -> tuple[Move, ...]:
         """The principal variation: the chosen move, and the best play that was found after it."""
         codes = list(self.lines[0])
         return tuple(map(packed(self.variant).codec.move, codes[: codes.index(bits.NO_MOVE)]))
@@ -119,7 +243,7 @@ class AlphaBeta(Policy):
             self.lines[ply][index + 1] = self.lines[ply + 1][index]
             index += 1
 
-    def _recall(self, game: "MutablePosition") -> None:
+    def _recall(self, game: MutablePosition) -> None:
         """Starts `path` with the game's positions that could recur. `marks` counts their hashes."""
         for index in range(4096):
             self.marks[index] = 0
@@ -128,7 +252,7 @@ class AlphaBeta(Policy):
             self.marks[bits.mix(game.boards[index]) >> 52] += 1
         self.root = game.length - 1
 
-    def _search_root(self, game: "MutablePosition", total: int, depth: int) -> None:
+    def _search_root(self, game: MutablePosition, total: int, depth: int) -> None:
         """Brings the best move to the front. A search that is cut short keeps what it proved."""
         alpha = -bits.WIN
         for index in range(total):
@@ -255,7 +379,7 @@ class AlphaBeta(Policy):
         return best
 
     def _look_up(
-        self, shelf: "TableSet", own: int, opp: int, own_hand: int, opp_hand: int, quiet: int
+        self, shelf: TableSet, own: int, opp: int, own_hand: int, opp_hand: int, quiet: int
     ) -> int:
         """The solved score, or -1 if there is none or the quiet limit might come first."""
         if bits.count(own | opp) + own_hand + opp_hand > shelf.most_pieces:

@@ -6,6 +6,7 @@ import random
 import threading
 from dataclasses import dataclass
 
+from mill_common.checks import whole
 from mill_common.errors import InputError, WrongTypeError
 from mill_engine import bits
 from mill_engine.move import Move
@@ -68,8 +69,8 @@ def search(
     """
     _check(position)
     limits = (
-        0 if depth is None else _whole("depth", depth, MAX_DEPTH),
-        0 if nodes is None else _whole("nodes", nodes, MAX_NODES),
+        0 if depth is None else _count("depth", depth, MAX_DEPTH),
+        0 if nodes is None else _count("nodes", nodes, MAX_NODES),
         0 if time is None else _seconds(time),
     )
     searcher = _kept.searcher
@@ -89,7 +90,7 @@ def playouts(position: Position, games: int, *, seed: int | None = None) -> Play
     A finished game counts as it ended. `seed` is drawn from `random` if left out.
     """
     _check(position)
-    games = _whole("games", games, MAX_NODES)
+    games = _count("games", games, MAX_NODES)
     seed = _seed(seed)
     wins = losses = 0
     for first in range(0, games, _UNINTERRUPTED):
@@ -104,13 +105,10 @@ def _check(position: object) -> None:
         raise WrongTypeError.of("expected a Position", position)
 
 
-def _whole(name: str, value: int, most: int) -> int:
-    try:
-        if 1 <= value <= most and value == int(value):
-            return int(value)
-    except TypeError:
-        raise WrongTypeError.of(f"{name} must be a whole number", value) from None
-    raise InputError(f"{name} must be a whole number from 1 to {most:,}, not {value!r}")
+def _count(name: str, value: object, most: int) -> int:
+    """It may be written as a float, as in `nodes=1e5`."""
+    exact = int(value) if isinstance(value, float) and value.is_integer() else value
+    return whole(name, exact, 1, most)
 
 
 def _seconds(time: float) -> float:

@@ -5,14 +5,10 @@ That is how the sum knows what a threat is worth to the one who moves first.
 """
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from mill_engine import bits
-from mill_engine.position import state_of
+from mill_engine.position import Position, state_of
 from mill_engine.variant import Variant, packed
-
-if TYPE_CHECKING:
-    from mill_engine.position import Position
 
 SCALE = 100  # points to a unit of log odds of the score
 PHASES = ("early placing", "late placing", "sliding", "mover flies", "other flies", "both fly")
@@ -59,7 +55,7 @@ class Evaluation:
             total += self.weights[row + index] * self.terms[index]
         return max(-20000, min(20000, total))
 
-    def explain(self, position: "Position") -> tuple[int, list[int]]:
+    def explain(self, position: Position) -> tuple[int, list[int]]:
         """The phase and the terms that `value` would weigh."""
         own, opp, own_hand, opp_hand, _, _ = state_of(position)
         self.value(own, opp, own_hand, opp_hand)

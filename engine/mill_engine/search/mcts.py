@@ -1,16 +1,13 @@
 """Monte Carlo tree search: UCT on uniformly random playouts."""
 
 from array import array
-from typing import TYPE_CHECKING
 
 from mill_engine import bits
 from mill_engine.playout import MutablePosition
 from mill_engine.position import Position
-from mill_engine.search.deadline import deadline, passed
 from mill_engine.search.policy import Policy
-
-if TYPE_CHECKING:
-    from mill_engine.variant import Variant
+from mill_engine.search.policy_bot import deadline, passed
+from mill_engine.variant import Variant
 
 DEFAULT_PLAYOUTS = 500
 DEFAULT_EXPLORATION = 0.3
@@ -28,7 +25,7 @@ class Mcts(Policy):
 
     def __init__(
         self,
-        variant: "Variant",
+        variant: Variant,
         playouts: int = DEFAULT_PLAYOUTS,
         time: float = float("inf"),
         exploration: float = DEFAULT_EXPLORATION,

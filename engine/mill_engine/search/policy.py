@@ -1,15 +1,11 @@
 """Ways of choosing a move that run inside the engine, and whole games between two of them."""
 
-from typing import TYPE_CHECKING
-
 from mill_common.errors import InputError
 from mill_engine import bits
+from mill_engine.move import Move
 from mill_engine.playout import MutablePosition
+from mill_engine.position import Position
 from mill_engine.variant import Variant, packed
-
-if TYPE_CHECKING:
-    from mill_engine.move import Move
-    from mill_engine.position import Position
 
 
 class Policy:
@@ -34,7 +30,7 @@ class Policy:
         """What it made of the last position. A `score` is the mover's, from 0 to 1."""
         return {}
 
-    def move(self, position: "Position", seed: int, turn: int, seconds: float) -> "Move":
+    def move(self, position: Position, seed: int, turn: int, seconds: float) -> Move:
         """`choose`, for a caller in Python."""
         if position.outcome is not None:
             raise InputError("the game is over, so there is no move to choose")
@@ -42,10 +38,36 @@ class Policy:
         return packed(position.variant).codec.move(code)
 
 
+class Greedy(Policy):
+    """Wins in this turn if it can, else takes a piece if it can, and otherwise plays at random."""
+
+    def choose(self, game: MutablePosition, draw: int, seconds: float) -> int:
+        if not bits.compiled():
+            moves = [0] * 1344  # MAX_MOVES; Cython wants a literal
+        best = -1
+        ties = 0
+        for index in range(game.rules.generate(game.own, game.opp, game.own_hand, moves, 0)):
+            merit = self._merit(game, moves[index])
+            if merit > best:
+                best = merit
+                ties = 0
+            if merit == best:
+                moves[ties] = moves[index]
+                ties += 1
+        return moves[bits.below(draw, ties)]
+
+    def _merit(self, game: MutablePosition, move: int) -> int:
+        own = bits.own_after(game.own, move)
+        opp = bits.opp_after(game.opp, move)
+        if bits.BLOCKED <= game.rules.board_ending(opp, own, game.opp_hand) <= bits.MILL:
+            return 2
+        return 0 if opp == game.opp else 1
+
+
 class Duel:
     """Plays games between two policies with no clock, as a referee would get them played."""
 
-    def __init__(self, white: Policy, black: Policy, start: "Position") -> None:
+    def __init__(self, white: Policy, black: Policy, start: Position) -> None:
         self.white = white
         self.black = black
         self.codec = packed(start.variant).codec

@@ -1,0 +1,27 @@
+"""Alpha-beta search with a tuned evaluation. Options: depth, nodes, time, tables."""
+
+from collections.abc import Mapping
+
+from mill_engine.search.alphabeta import MAX_DEPTH, MAX_NODES, AlphaBeta
+from mill_engine.search.deadline import MAX_TIME, MIN_TIME
+from mill_engine.search.options import Options
+from mill_engine.search.policy import Policy
+from mill_engine.search.policy_bot import PolicyBot
+from mill_engine.variant import Variant
+
+
+class Bot(PolicyBot):
+    @staticmethod
+    def policy(variant: Variant, options: Mapping[str, str]) -> Policy:
+        given = Options(options, "depth", "nodes", "time", "tables")
+        shelf = None
+        if given.switch("tables", False):
+            from mill_engine.solving.api import oracle_for
+
+            oracle = oracle_for(variant)
+            shelf = oracle.shelf if oracle else None
+        return AlphaBeta(variant, shelf=shelf).limit(
+            given.whole("depth", 0, 1, MAX_DEPTH),
+            given.whole("nodes", 0, 1, MAX_NODES),
+            given.number("time", 0, MIN_TIME, MAX_TIME),
+        )
