@@ -12,13 +12,13 @@ class Bot(PolicyBot):
     @staticmethod
     def policy(variant: Variant, options: Mapping[str, str]) -> Policy:
         given = Options(options, "depth", "nodes", "time", "tables")
-        shelf = None
+        tablebase = None
         if given.switch("tables", False):
             from mill_engine.solving.api import oracle_for
 
             oracle = oracle_for(variant)
-            shelf = oracle.shelf if oracle else None
-        return AlphaBeta(variant, shelf=shelf).limit(
+            tablebase = oracle.tablebase if oracle else None
+        return AlphaBeta(variant, tablebase=tablebase).limit(
             given.whole("depth", 0, 1, MAX_DEPTH),
             given.whole("nodes", 0, 1, MAX_NODES),
             given.number("time", 0, MIN_TIME, MAX_TIME),

@@ -10,7 +10,7 @@ from mill_common.errors import InputError
 from mill_engine.search.policy import Policy
 from mill_engine.search.policy_bot import Options, PolicyBot
 from mill_engine.solving.api import how_to_build, oracle_for
-from mill_engine.solving.perfect import Perfect
+from mill_engine.solving.oracle import Perfect
 from mill_engine.variant import Variant
 
 

@@ -1,16 +1,59 @@
-"""The limits that Linux's control groups set on this process, in a container or under Slurm.
+"""The memory, disk space and cores that this process may use.
 
-Both versions of control groups are read. A limit holds for all the groups below its own, so the
-lowest one on the way up counts. Where there is none, or no such files, a limit is infinite.
+In a container or under Slurm, Linux's control groups set limits. Both versions of them are read. A
+limit holds for all the groups below its own, so the lowest one on the way up counts. Where there is
+none, or no such files, a limit is infinite.
 """
 
 import math
 import re
+import shutil
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
+from mill_common.errors import InputError
+
 _SELF = Path("/proc/self")
 _NO_LIMIT = 1 << 62  # version 1 writes a huge number where version 2 writes "max"
+
+
+class TooLargeError(InputError):
+    """A request that this machine cannot hold. The message gives its size."""
+
+
+def check_room(what: str, memory: int, disk: int, folder: Path, advice: str = "") -> None:
+    """Raises TooLargeError unless those bytes of memory, and of disk at the folder, are free."""
+    existing = next(place for place in (folder, *folder.parents) if place.exists())
+    for kind, needed, free in (
+        ("memory", memory, free_memory()),
+        (f"disk space in {existing}", disk, shutil.disk_usage(existing).free),
+    ):
+        if needed > free:
+            raise TooLargeError(
+                f"{what} would need {size_text(needed)} of {kind}, "
+                f"and {size_text(free)} is free{advice}"
+            )
+
+
+def free_memory() -> int:
+    """What is available, within a container's limit and this process's own."""
+    import psutil
+
+    own = psutil.Process()
+    limits = [psutil.virtual_memory().available, memory_left()]
+    if hasattr(psutil, "RLIMIT_AS"):
+        limit = own.rlimit(psutil.RLIMIT_AS)[0]
+        if limit != psutil.RLIM_INFINITY:
+            limits.append(max(0, limit - own.memory_info().vms))
+    return int(min(limits))
+
+
+def size_text(size: float) -> str:
+    for unit in ("kB", "MB", "GB", "TB"):  # noqa: B007
+        size /= 1000
+        if size < 1000:
+            break
+    return f"{size:,.1f} {unit}"
 
 
 def cpu_quota(process: Path = _SELF) -> float:

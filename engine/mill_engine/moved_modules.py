@@ -21,6 +21,7 @@ _MOVED = {
     "mill_engine.search.greedy": "mill_engine.search.policy",
     "mill_engine.search.options": "mill_engine.search.policy_bot",
     "mill_engine.solved": "mill_engine.solving.api",
+    "mill_engine.solving.perfect": "mill_engine.solving.oracle",
 }
 
 

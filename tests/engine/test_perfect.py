@@ -8,14 +8,14 @@ from mill_bots.perfect import Bot
 import plain_solver
 from arena import Position
 from mill_common.errors import InputError
+from mill_engine import machine
 from mill_engine.catalog import get_variant
 from mill_engine.position import state_of
 from mill_engine.search.alphabeta import AlphaBeta
 from mill_engine.search.policy import Duel, Policy
 from mill_engine.solving import api as solved
-from mill_engine.solving import builder, capacity, plan
-from mill_engine.solving.oracle import Oracle
-from mill_engine.solving.perfect import Perfect
+from mill_engine.solving import build, plan
+from mill_engine.solving.oracle import Oracle, Perfect
 from mill_engine.variant import packed
 from played import random_game
 
@@ -83,7 +83,7 @@ def large(name, monkeypatch):
     monkeypatch.setattr(plan, "_MOST_TIMED", -1)
     variant = get_variant(name)
     passes = plan.passes(variant, [plan.Material.of(packed(variant).start)])
-    return Oracle(variant, builder.build_in_memory(variant, passes))
+    return Oracle(variant, build.build_in_memory(variant, passes))
 
 
 def test_with_large_tables_it_keeps_the_value_that_the_draw_rules_give(monkeypatch):
@@ -120,13 +120,13 @@ def test_with_large_tables_it_turns_every_win_into_a_win_against_the_best_defenc
 def test_alphabeta_with_large_tables_hurries_to_the_next_removal(monkeypatch):
     name = "six-mens-morris:pieces=4,flying=true"
     oracle = large(name, monkeypatch)
-    bot, hurried = AlphaBeta(oracle.variant, shelf=oracle.shelf).limit(depth=1), 0
+    bot, hurried = AlphaBeta(oracle.variant, tablebase=oracle.tablebase).limit(depth=1), 0
     for seed in range(90):
         for position in map(plain_solver.forget, random_game(name, seed).positions()):
-            stretch = oracle.shelf.stretch(*state_of(position)[:4])
+            stretch = oracle.tablebase.stretch(*state_of(position)[:4])
             if stretch > 1 and oracle.probe(position).value == "win":
                 after = position.play(bot.move(position, seed, 0, 1.0))
-                assert oracle.shelf.stretch(*state_of(after)[:4]) == stretch - 1
+                assert oracle.tablebase.stretch(*state_of(after)[:4]) == stretch - 1
                 hurried += 1
     assert hurried > 10
 
@@ -161,7 +161,7 @@ def test_it_is_refused_until_the_whole_game_is_solved(monkeypatch, tmp_path):
 
 
 def test_the_refusal_for_a_game_too_large_offers_its_endgames(monkeypatch):
-    monkeypatch.setattr(capacity, "free_memory", lambda: 10**9)
+    monkeypatch.setattr(machine, "free_memory", lambda: 10**9)
     with pytest.raises(InputError, match=r"would need .*arena solve lasker-morris --endgames 4"):
         perfect("lasker-morris")
 

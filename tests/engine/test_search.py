@@ -125,8 +125,8 @@ def test_a_win_beyond_the_quiet_limit_is_a_draw():
     sliding = (p for p in random_positions(variant, 200) if not p.in_hand(p.turn))
     board = next(str(p) for p in sliding if oracle.probe(fresh(p)) == ("win", 5)).rpartition(" ")[0]
     in_time, too_late = (Position.parse(variant, f"{board} {quiet}") for quiet in (95, 96))
-    for shelf in (None, oracle.shelf):
-        bot = AlphaBeta(variant, shelf=shelf).limit(depth=8)
+    for tablebase in (None, oracle.tablebase):
+        bot = AlphaBeta(variant, tablebase=tablebase).limit(depth=8)
         bot.move(in_time, 1, 0, 1e9)
         assert bot.score == 30000 - 5
         bot.move(too_late, 1, 0, 1e9)

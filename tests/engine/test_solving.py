@@ -13,8 +13,8 @@ from arena import Position, Variant
 from mill_engine.catalog import get_variant
 from mill_engine.position import from_state, state_of
 from mill_engine.solving import api as solved
-from mill_engine.solving import builder, plan, solver
-from mill_engine.solving.numbering import Numbering
+from mill_engine.solving import build, plan
+from mill_engine.solving.index import Indexer
 from mill_engine.solving.oracle import Oracle
 from mill_engine.solving.plan import Material
 from mill_engine.variant import packed
@@ -76,7 +76,7 @@ def solution(variant):
 
 def in_memory(variant):
     passes = plan.passes(variant, [Material.of(packed(variant).start)])
-    return builder.build_in_memory(variant, passes)
+    return build.build_in_memory(variant, passes)
 
 
 @pytest.mark.parametrize("variant", ODD_VARIANTS.values(), ids=ODD_VARIANTS)
@@ -86,7 +86,7 @@ def test_every_entry_equals_that_of_a_plain_solver(variant):
     oracle, counts = solved.solve_game(variant)
     for position in graph:
         state = state_of(position)[:4]
-        found = oracle.shelf.code(*state) - 1, oracle.shelf.stretch(*state)
+        found = oracle.tablebase.code(*state) - 1, oracle.tablebase.stretch(*state)
         assert found == (turns.get(position, -1), stretches.get(position, -1)), position
     wins = sum(left % 2 for left in turns.values())
     assert counts == (wins, len(graph) - len(turns), len(turns) - wins)
@@ -101,11 +101,11 @@ def test_a_large_table_marks_exactly_what_the_quiet_limit_spoils(monkeypatch, na
     graph, turns = solution(ODD_VARIANTS[name])
     expected = plain_solver.stretches_under(graph, turns, limit)
     variant = replace(ODD_VARIANTS[name], quiet_limit=limit)
-    shelf = Oracle(variant, in_memory(variant)).shelf
+    tablebase = Oracle(variant, in_memory(variant)).tablebase
     for position in graph:
         state = state_of(position)[:4]
-        assert shelf.value(*state) == (1 + turns[position] % 2 if position in turns else 0)
-        assert min(shelf.stretch(*state), limit + 1) == expected.get(position, -1), position
+        assert tablebase.value(*state) == (1 + turns[position] % 2 if position in turns else 0)
+        assert min(tablebase.stretch(*state), limit + 1) == expected.get(position, -1), position
     assert 100 < sum(stretch > limit for stretch in expected.values()) < len(expected) - 100
 
 
@@ -113,19 +113,19 @@ def test_a_level_above_255_is_kept_whole(monkeypatch):
     """A spoiled conversion is due just past the limit, which is the quick way to such a level."""
     monkeypatch.setattr(plan, "_MOST_TIMED", -1)
     variant = replace(ODD_VARIANTS["removals"], quiet_limit=2)
-    late = solver.Solver.__init__
+    late = build.Solver.__init__
 
     def far_limit(self, variant, wanted, *rest):
         late(self, variant, wanted, *rest)
         if wanted.stage == (Material(4, 4),):
             self._late = 300
 
-    monkeypatch.setattr(solver.Solver, "__init__", far_limit)
+    monkeypatch.setattr(build.Solver, "__init__", far_limit)
     table = in_memory(variant)[Material(4, 4), "limit2"]
     assert table.figures.longest >= 300
-    shelf = Oracle(variant, in_memory(variant)).shelf
+    tablebase = Oracle(variant, in_memory(variant)).tablebase
     states = (state_of(position)[:4] for position in solution(ODD_VARIANTS["removals"])[1])
-    longest = max(shelf.stretch(*state) for state in states)
+    longest = max(tablebase.stretch(*state) for state in states)
     assert 300 <= longest <= table.figures.longest
 
 
@@ -135,14 +135,14 @@ def test_a_processor_without_the_instructions_builds_the_same_tables(monkeypatch
         return {key: dict(table.planes.views) for key, table in tables.items()}
 
     usual = planes()
-    monkeypatch.setattr(solver, "numbering_for", cache(lambda group: Numbering(group, False)))
+    monkeypatch.setattr(build, "indexer_for", cache(lambda group: Indexer(group, False)))
     assert planes() == usual
 
 
 def test_placing_tables_of_nine_mens_morris_have_the_reference_counts():
     solved.solve_endgames(MORRIS, 4, threads=2)
     roots = [Material(2, 3, 2, 1), Material(2, 3, 1, 1), Material(3, 3, 1, 1)]
-    builder.Builder(MORRIS, 2).build(plan.passes(MORRIS, roots))
+    build.TableBuilder(MORRIS, 2).build(plan.passes(MORRIS, roots))
     found = {str(m): list(tally[:3]) for m, tally in solved.oracle_for(MORRIS).tallies.items()}
     assert len(found) > 10
     assert found.items() <= REFERENCE["tables"].items()
@@ -165,17 +165,17 @@ def test_the_endgames_of_nine_mens_morris_have_the_reference_counts():
 
 
 def test_an_endgame_entry_follows_from_those_after_each_move():
-    shelf = solved.solve_endgames(MORRIS, 4, threads=2).shelf
+    tablebase = solved.solve_endgames(MORRIS, 4, threads=2).tablebase
     rng = random.Random(1)
     seen = Counter()
     for _ in range(4000):
         own, opp = rng.choice((3, 4)), rng.choice((3, 4))
         points = [1 << point for point in rng.sample(range(24), own + opp)]
         position = from_state(MORRIS, (sum(points[:own]), sum(points[own:]), 0, 0, 0, 0))
-        after = [shelf.code(*state_of(position.play(m))[:4]) for m in position.legal_moves()]
+        after = [tablebase.code(*state_of(position.play(m))[:4]) for m in position.legal_moves()]
         losing = [code for code in after if code % 2]
         expected = min(losing) + 1 if losing else 0 if 0 in after else max(after, default=0) + 1
-        assert shelf.code(*state_of(position)[:4]) == expected, position
+        assert tablebase.code(*state_of(position)[:4]) == expected, position
         seen[expected and 1 + expected % 2] += 1
     assert min(seen[0], seen[1], seen[2]) > 100
 
@@ -190,7 +190,7 @@ def test_six_mens_morris_is_a_draw_of_42_million_positions():
 
 
 def test_threads_build_the_same_tables_as_one(monkeypatch, tmp_path):
-    monkeypatch.setattr(solver, "_BAND", 500)
+    monkeypatch.setattr(build, "_BAND", 500)
     built = []
     for threads in (1, 4):
         monkeypatch.setenv("MILL_ARENA_CACHE", str(tmp_path / str(threads)))
@@ -229,7 +229,7 @@ def test_values_under_the_draw_rules_equal_those_of_a_full_search(name):
             value = minimax.value(position)
             played = next(found for legal, found in verdicts.items() if str(legal) == move)
             assert played.value == {"win": "loss", "draw": "draw", "loss": "win"}[value]
-            overruled += value == "draw" and oracle.shelf.code(*state_of(position)[:4]) > 0
+            overruled += value == "draw" and oracle.tablebase.code(*state_of(position)[:4]) > 0
     assert overruled > 0
 
 

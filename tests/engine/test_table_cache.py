@@ -11,12 +11,12 @@ import pytest
 from arena import Position
 from arena.analysis.solving import exact_moves, exact_value, solve_rows
 from arena.stats.grading import grade_game
+from mill_engine import machine
 from mill_engine.catalog import get_variant
 from mill_engine.solving import api as solved
-from mill_engine.solving import capacity
-from mill_engine.solving.cache import Cache
 from mill_engine.solving.plan import LENGTHS, Material
-from mill_engine.solving.stored import DamagedTableError
+from mill_engine.solving.storage import TableCache
+from mill_engine.solving.tablebase import DamagedTableError
 from played import random_game
 from samples import DATA
 
@@ -26,7 +26,7 @@ VARIANT = get_variant("six-mens-morris")
 @pytest.fixture(autouse=True)
 def cache(tmp_path, monkeypatch):
     monkeypatch.setenv("MILL_ARENA_CACHE", str(tmp_path / "cache"))
-    return Cache(VARIANT)
+    return TableCache(VARIANT)
 
 
 def available(variant=VARIANT):
@@ -131,7 +131,7 @@ def test_a_folder_that_has_long_been_still_is_listed_once_until_it_changes(cache
     os.utime(cache.folder, (1e9, 1e9))
     assert available() == {"3v3"}
     with monkeypatch.context() as patch:
-        patch.delattr(Cache, "listing")
+        patch.delattr(TableCache, "listing")
         assert available() == {"3v3"}
     solved.solve_endgames(VARIANT, 4)
     assert "4v4" in available()
@@ -147,10 +147,10 @@ def test_a_copied_folder_serves_as_it_is(tmp_path, monkeypatch):
 
 def test_tables_of_format_1_are_read_and_built_upon(cache, tmp_path, monkeypatch):
     def entries():
-        shelf = solved.oracle_for(VARIANT).shelf
+        tablebase = solved.oracle_for(VARIANT).tablebase
         sets = [sum(1 << n for n in points) for points in combinations(range(16), 3)]
         states = [(a, b, 0, 0) for a in sets[::7] for b in sets if not a & b]
-        return [(shelf.value(*s), shelf.code(*s), shelf.stretch(*s)) for s in states]
+        return [(tablebase.value(*s), tablebase.code(*s), tablebase.stretch(*s)) for s in states]
 
     tallies = solved.solve_endgames(VARIANT, 4).tallies
     fresh = {file.name: file.read_bytes() for file in cache.folder.glob("?v?.*")}
@@ -159,7 +159,7 @@ def test_tables_of_format_1_are_read_and_built_upon(cache, tmp_path, monkeypatch
     monkeypatch.setenv("MILL_ARENA_CACHE", str(tmp_path / "old"))
     assert entries() == expected
     assert solved.solve_endgames(VARIANT, 4).tallies == tallies
-    built = {file.name: file.read_bytes() for file in Cache(VARIANT).folder.glob("?v?.*")}
+    built = {file.name: file.read_bytes() for file in TableCache(VARIANT).folder.glob("?v?.*")}
     assert built == {name: data for name, data in fresh.items() if not name.startswith("3v3")}
 
     [old] = (tmp_path / "old").rglob("3v3.table")
@@ -174,7 +174,7 @@ def test_a_table_of_other_rules_is_not_taken(cache):
     solved.solve_endgames(flying, 3)
     assert available() == set()
     cache.folder.mkdir()
-    for file in Cache(flying).folder.iterdir():
+    for file in TableCache(flying).folder.iterdir():
         shutil.copy(file, cache.folder)
     assert available() == set()
     assert available(get_variant("six-mens-morris:flying=true,remove_from_mills=always")) == set()
@@ -201,8 +201,8 @@ def test_an_interrupted_build_goes_on_from_the_last_finished_table(cache):
 
 
 def test_two_builders_build_each_table_once(monkeypatch):
-    saved, save = [], Cache.save
-    monkeypatch.setattr(Cache, "save", lambda *given: (saved.append(given[1:3]), save(*given)))
+    saved, save = [], TableCache.save
+    monkeypatch.setattr(TableCache, "save", lambda *given: (saved.append(given[1:3]), save(*given)))
 
     def build(_):
         worked = set()
@@ -227,14 +227,14 @@ def test_a_full_disk_names_the_table_and_leaves_no_part_of_it(cache, monkeypatch
 
 
 def test_a_request_beyond_the_memory_is_refused_before_anything_is_written(cache, monkeypatch):
-    monkeypatch.setattr(capacity, "free_memory", lambda: 10**8)
+    monkeypatch.setattr(machine, "free_memory", lambda: 10**8)
     with pytest.raises(
-        capacity.TooLargeError, match=r"need \d\d\d\.\d MB of memory, and 100\.0 MB is"
+        machine.TooLargeError, match=r"need \d\d\d\.\d MB of memory, and 100\.0 MB is"
     ):
         solved.solve_endgames(get_variant("nine-mens-morris"), 5)
     assert not cache.folder.parent.parent.exists()
 
 
 def test_a_request_beyond_the_disk_is_refused(tmp_path):
-    with pytest.raises(capacity.TooLargeError, match=r"need 9,000\.0 TB of disk space in "):
-        capacity.check_room("this", 0, 9 * 10**15, tmp_path / "not" / "made")
+    with pytest.raises(machine.TooLargeError, match=r"need 9,000\.0 TB of disk space in "):
+        machine.check_room("this", 0, 9 * 10**15, tmp_path / "not" / "made")

@@ -7,7 +7,7 @@ from mill_engine.rules cimport Rules
 from mill_engine.search.evaluation cimport Evaluation
 from mill_engine.search.policy cimport Policy
 from mill_engine.solving cimport packing
-from mill_engine.solving.table cimport TableSet
+from mill_engine.solving.tablebase cimport Tablebase
 
 
 @cython.final
@@ -66,7 +66,7 @@ cdef class AlphaBeta(Policy):
     cdef readonly int64_t nodes
     cdef public bint thorough
     cdef Rules rules
-    cdef TableSet shelf
+    cdef Tablebase tablebase
     cdef Evaluation evaluation
     cdef MoveOrdering ordering
     cdef Transpositions table
@@ -117,7 +117,7 @@ cdef class AlphaBeta(Policy):
     @cython.locals(code=int, stretch=int)
     @cython.final
     cdef int _look_up(
-        self, TableSet shelf, uint32_t own, uint32_t opp, int own_hand, int opp_hand, int quiet
+        self, Tablebase tablebase, uint32_t own, uint32_t opp, int own_hand, int opp_hand, int quiet
     ) except -99999
 
     @cython.locals(seen=int, index=int)

@@ -17,7 +17,7 @@ from mill_engine.search.policy import Policy
 from mill_engine.search.policy_bot import deadline, passed
 from mill_engine.search.weights import WEIGHTS
 from mill_engine.solving import packing
-from mill_engine.solving.table import TableSet
+from mill_engine.solving.tablebase import Tablebase
 from mill_engine.variant import Variant, packed
 
 DEFAULT_NODES = 10_000
@@ -161,14 +161,18 @@ class AlphaBeta(Policy):
     """
 
     def __init__(
-        self, variant: Variant, weights: Sequence[int] = WEIGHTS, shelf: TableSet | None = None
+        self,
+        variant: Variant,
+        weights: Sequence[int] = WEIGHTS,
+        tablebase: Tablebase | None = None,
+        shelf: Tablebase | None = None,  # the name that copies of the released bot give it
     ) -> None:
         Policy.__init__(self, variant)
         self.instant = False
         self.rules = packed(variant).rules
         self.evaluation = Evaluation(variant, weights)
         self.ordering = MoveOrdering(self.rules)
-        self.shelf = shelf  # solved positions, which need no search
+        self.tablebase = tablebase or shelf  # solved positions, which need no search
         self.entries = 0
         self.thorough = False  # whether to search a position that has only one move
         self.score = self.depth = self.nodes = 0
@@ -312,8 +316,8 @@ class AlphaBeta(Policy):
             self.marks[hashed >> 52] and self._repeats(board, ply, quiet)
         ):
             return 0
-        if self.shelf is not None:
-            score = self._look_up(self.shelf, own, opp, own_hand, opp_hand, quiet)
+        if self.tablebase is not None:
+            score = self._look_up(self.tablebase, own, opp, own_hand, opp_hand, quiet)
             if score != -1:
                 return _shifted(score, -ply)
         if depth <= 0:
@@ -379,15 +383,15 @@ class AlphaBeta(Policy):
         return best
 
     def _look_up(
-        self, shelf: TableSet, own: int, opp: int, own_hand: int, opp_hand: int, quiet: int
+        self, tablebase: Tablebase, own: int, opp: int, own_hand: int, opp_hand: int, quiet: int
     ) -> int:
         """The solved score, or -1 if there is none or the quiet limit might come first."""
-        if bits.count(own | opp) + own_hand + opp_hand > shelf.most_pieces:
+        if bits.count(own | opp) + own_hand + opp_hand > tablebase.most_pieces:
             return -1
-        code = shelf.code(own, opp, own_hand, opp_hand)
+        code = tablebase.code(own, opp, own_hand, opp_hand)
         if code <= 0:
             return code
-        stretch = shelf.stretch(own, opp, own_hand, opp_hand)
+        stretch = tablebase.stretch(own, opp, own_hand, opp_hand)
         if quiet + stretch > self.rules.quiet_limit:
             return -1
         if code > packing.UNTIMED and quiet:  # with no turns to the end, hurry to the next removal

@@ -5,6 +5,7 @@ been built into the user's cache.
 """
 
 import shlex
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import lru_cache
@@ -14,36 +15,39 @@ from typing import NamedTuple
 
 from mill_common.errors import InputError
 from mill_engine.catalog import BUILTIN_VARIANTS, get_variant
-from mill_engine.position import Position, state_of
+from mill_engine.color import Color
+from mill_engine.machine import TooLargeError, check_room
+from mill_engine.position import Position, from_state, state_of
 from mill_engine.solving import plan
-from mill_engine.solving.builder import (
-    Builder,
-    Counts,
-    Progress,
+from mill_engine.solving.build import (
+    BuildProgress,
+    PositionCounts,
+    TableBuilder,
     build_in_memory,
     count_reachable,
     is_missing,
     quietly,
     reachable_stages,
 )
-from mill_engine.solving.cache import Cache, Key, Stamp
-from mill_engine.solving.capacity import TooLargeError, check_room
-from mill_engine.solving.forecast import Forecast, forecast
-from mill_engine.solving.odds import Odds, exact_odds
 from mill_engine.solving.oracle import Oracle
-from mill_engine.solving.plan import Material, Pass
-from mill_engine.solving.stored import DamagedTableError
+from mill_engine.solving.plan import Forecast, Key, Material, Pass, forecast
+from mill_engine.solving.storage import Stamp, TableCache
+from mill_engine.solving.tablebase import DamagedTableError
 from mill_engine.symmetry import start_symmetries, symmetries
 from mill_engine.variant import Variant, packed
 
 SMALL = 100_000  # placements in all of a variant's tables, with no symmetry
-_MOST_ROWS = 2**24  # `Classes` keeps a row and a symmetry in 32 bits
+_MOST_ROWS = 2**24  # `SymmetryClasses` keeps a row and a symmetry in 32 bits
 _OURS = "mill-arena"
 _RECORDED = {
     "six-mens-morris": ("draw", ""),  # ours: a test solves it and compares
     "nine-mens-morris": ("draw", "Gasser"),
     "lasker-morris": ("draw", "Gévay and Danner"),
 }
+
+# Told what a build will cost before it starts, if it has anything to do.
+Announce = Callable[[Forecast], None]
+_Node = tuple[int, ...]  # a state without its quiet count
 
 
 class KnownValue(NamedTuple):
@@ -56,12 +60,15 @@ class KnownValue(NamedTuple):
         return self.credit or _OURS
 
 
-# Told what a build will cost before it starts, if it has anything to do.
-Announce = Callable[[Forecast], None]
+class Odds(NamedTuple):
+    first_wins: float
+    draws: float
+    second_wins: float
 
-
-def _silently(cost: Forecast) -> None:
-    pass
+    @property
+    def score(self) -> float:
+        """The first player's mean score."""
+        return self.first_wins + self.draws / 2
 
 
 def credit_for(solved_by: str | None) -> str:
@@ -84,7 +91,7 @@ def oracle_for(variant: Variant) -> Oracle | None:
     """All that is known without a long wait; None if that is nothing. It reads only headers."""
     if is_small(variant):
         return _on_the_spot(variant)
-    cache = Cache(variant)
+    cache = TableCache(variant)
     state = cache.state()
     return _from_listing(variant) if state is None else _from_state(variant, cache.folder, state)
 
@@ -93,14 +100,14 @@ def damaged_tables(variant: Variant) -> list[Path]:
     """The files with a damaged header, and those in which this process has met a damaged block."""
     if is_small(variant):
         return []
-    cache = Cache(variant)
+    cache = TableCache(variant)
     files = {key: cache.open(*key) for key in _usable(variant, cache.listing())}
     return sorted({cache.source(*key) for key, file in files.items() if not file or file.damaged})
 
 
-def verify_tables(variant: Variant, progress: Progress = quietly) -> None:
+def verify_tables(variant: Variant, progress: BuildProgress = quietly) -> None:
     """Checks every block, so that `damaged_tables` and a build know of all damage."""
-    cache = Cache(variant)
+    cache = TableCache(variant)
     listing = cache.listing()
     sizes = {key: listing[key].size for key in _usable(variant, listing)}
     done = 0
@@ -114,12 +121,15 @@ def verify_tables(variant: Variant, progress: Progress = quietly) -> None:
 
 def random_odds(variant: Variant) -> Odds | None:
     """The exact odds under random play, for a small variant that has no repetition rule."""
-    return _odds(variant) if variant.repetitions == 0 and is_small(variant) else None
+    return _exact_odds(variant) if variant.repetitions == 0 and is_small(variant) else None
 
 
 def solve_game(
-    variant: Variant, threads: int = 1, progress: Progress = quietly, announce: Announce = _silently
-) -> tuple[Oracle, Counts | None]:
+    variant: Variant,
+    threads: int = 1,
+    progress: BuildProgress = quietly,
+    announce: Announce = quietly,
+) -> tuple[Oracle, PositionCounts | None]:
     """Solves the whole game, and counts the positions that play can reach unless it is large."""
     start = Material.of(packed(variant).start)
     if is_small(variant):
@@ -133,8 +143,8 @@ def solve_game(
 def solve_position(
     position: Position,
     threads: int = 1,
-    progress: Progress = quietly,
-    announce: Announce = _silently,
+    progress: BuildProgress = quietly,
+    announce: Announce = quietly,
 ) -> Oracle:
     """Builds what play from this position can reach."""
     variant, root = position.variant, Material.of(state_of(position))
@@ -148,8 +158,8 @@ def solve_endgames(
     variant: Variant,
     most: int,
     threads: int = 1,
-    progress: Progress = quietly,
-    announce: Announce = _silently,
+    progress: BuildProgress = quietly,
+    announce: Announce = quietly,
 ) -> Oracle:
     """Builds the tables with empty hands and up to `most` pieces a side."""
     if variant.mill != "remove":
@@ -192,11 +202,6 @@ def is_small(variant: Variant) -> bool:
 
 
 @lru_cache(maxsize=32)
-def _odds(variant: Variant) -> Odds:
-    return exact_odds(variant)
-
-
-@lru_cache(maxsize=32)
 def _on_the_spot(variant: Variant) -> Oracle:
     passes = plan.passes(variant, [Material.of(packed(variant).start)])
     return Oracle(variant, build_in_memory(variant, passes))
@@ -208,7 +213,7 @@ def _from_state(variant: Variant, folder: Path, state: tuple[int, ...]) -> Oracl
 
 
 def _from_listing(variant: Variant) -> Oracle | None:
-    cache = Cache(variant)
+    cache = TableCache(variant)
     return _from_cache(variant, cache.folder, frozenset(cache.listing().items()))
 
 
@@ -224,7 +229,7 @@ def _from_cache(
 
 
 def _oracle_of(variant: Variant, keys: Iterable[Key]) -> Oracle:
-    cache = Cache(variant)
+    cache = TableCache(variant)
     return Oracle(variant, {key: file for key in keys if (file := cache.open(*key))})
 
 
@@ -239,12 +244,16 @@ def _usable(variant: Variant, keys: Iterable[Key]) -> list[Key]:
 
 
 def _missing(variant: Variant, roots: Iterable[Material]) -> list[Pass]:
-    cache = Cache(variant)
+    cache = TableCache(variant)
     return [wanted for wanted in plan.passes(variant, roots) if is_missing(cache, wanted)]
 
 
 def _build(
-    variant: Variant, roots: list[Material], threads: int, progress: Progress, announce: Announce
+    variant: Variant,
+    roots: list[Material],
+    threads: int,
+    progress: BuildProgress,
+    announce: Announce,
 ) -> Oracle:
     """A table that turns out to be damaged when a later one reads it is built again first."""
     if missing := _missing(variant, roots):
@@ -252,14 +261,14 @@ def _build(
     repaired = set()
     while missing:
         try:
-            Builder(variant, threads, progress).build(missing)
+            TableBuilder(variant, threads, progress).build(missing)
         except DamagedTableError as error:
             if error.path in repaired:
                 raise
             repaired.add(error.path)
         missing = _missing(variant, roots)
     materials = {m for stage in plan.explore(variant, roots) for m in stage}
-    keys = _usable(variant, Cache(variant).listing())
+    keys = _usable(variant, TableCache(variant).listing())
     return _oracle_of(variant, [key for key in keys if key[0] in materials])
 
 
@@ -282,10 +291,10 @@ def _check(
     missing = _missing(variant, roots)
     if missing or marks:
         cost = forecast(variant, missing)
-        check_room(what, max(cost.memory, marks), cost.disk, Cache(variant).folder, advice)
+        check_room(what, max(cost.memory, marks), cost.disk, TableCache(variant).folder, advice)
     sizes = plan.Sizes(symmetries(variant))
     for material in (m for wanted in missing for m in wanted.stage):
-        if max(sizes.rows(material), sizes.rows(material.mirror)) >= _MOST_ROWS:
+        if max(sizes.rows(material), sizes.rows(material.swapped)) >= _MOST_ROWS:
             raise TooLargeError(f"{what} needs the table {material}, which has too many rows")
 
 
@@ -293,3 +302,58 @@ def _solve_command(variant: Variant) -> str:
     base, colon, overrides = variant.name.partition(":")
     name = variant.name if base in BUILTIN_VARIANTS else f"FILE.toml{colon}{overrides}"
     return f"arena solve {shlex.quote(name)}"
+
+
+@lru_cache(maxsize=32)
+def _exact_odds(variant: Variant) -> Odds:
+    """By a Markov chain of uniform choices among whole turns, which cannot remember repetitions.
+
+    A placement or a removal leads to a later layer, with the quiet count at 0. Within a layer the
+    chances spread along quiet turns until the limit draws the games that are left.
+    """
+    import numpy as np
+
+    start = state_of(Position.start(variant))
+    entering: defaultdict[tuple[int, int], defaultdict[_Node, float]]
+    entering = defaultdict(lambda: defaultdict(float))
+    entering[_layer(start[:5])][start[:5]] = 1.0
+    results: dict[Color | None, float] = {Color.WHITE: 0.0, None: 0.0, Color.BLACK: 0.0}
+    quiet = start[5]
+    while entering:
+        arrived = entering.pop(max(entering))
+        keys = list(arrived)
+        numbers = {key: number for number, key in enumerate(keys)}
+        ends, steps, exits = [], [], []
+        for number, key in enumerate(keys):  # grows as quiet turns find more
+            position = from_state(variant, (key[0], key[1], key[2], key[3], key[4], 0))
+            if position.outcome is not None:
+                ends.append((number, position.outcome.winner))
+            for move in (moves := position.legal_moves()):
+                after = state_of(position.play(move))
+                if after[5] == 0:
+                    exits.append((number, after[:5], 1 / len(moves)))
+                    continue
+                if numbers.setdefault(after[:5], len(keys)) == len(keys):
+                    keys.append(after[:5])
+                steps.append((number, numbers[after[:5]], 1 / len(moves)))
+
+        chances = np.array([arrived[key] for key in keys])
+        visits = np.zeros(len(keys))
+        edges = np.array(steps).reshape(-1, 3)
+        sources, targets = edges[:, 0].astype(int), edges[:, 1].astype(int)
+        for _ in range(quiet, packed(variant).rules.quiet_limit):
+            visits += chances
+            chances = np.bincount(targets, chances[sources] * edges[:, 2], len(keys)) * 1.0
+        for number, winner in ends:  # a win on the last quiet turn stands
+            results[winner] += float(visits[number] + chances[number])
+            chances[number] = 0
+        results[None] += float(chances.sum())
+        for number, key, share in exits:
+            entering[_layer(key)][key] += float(visits[number]) * share
+        quiet = 0
+    return Odds(*results.values())
+
+
+def _layer(key: _Node) -> tuple[int, int]:
+    material = Material(key[0].bit_count(), key[1].bit_count(), key[2], key[3])
+    return sum(material), material.own_hand + material.opp_hand

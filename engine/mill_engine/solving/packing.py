@@ -51,7 +51,7 @@ def rank(ranks: "array[int]", points: int) -> int:
 
 
 def image(images: "array[int]", symmetry: int, points: int) -> int:
-    """Where a symmetry takes the set, by the `images` of a `Numbering`."""
+    """Where a symmetry takes the set, by the `images` of an `Indexer`."""
     start = 1024 * symmetry
     return (
         images[start + (points & 255)]

@@ -1,11 +1,12 @@
-"""Which tables a request needs, in which order, and how large they are."""
+"""Which tables a request needs, in which order, how large they are and what they will cost."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from math import comb
 from typing import NamedTuple
 
 from mill_engine.notation import State
+from mill_engine.rules import is_compiled
 from mill_engine.symmetry import symmetries
 from mill_engine.variant import Variant, packed
 
@@ -15,6 +16,15 @@ Symmetries = tuple[tuple[int, ...], ...]
 LENGTHS, STRETCHES = "lengths", "stretches"
 
 _MOST_TIMED = 460_000_000  # entries; Nine Men's Morris has 454 million up to 6v6
+
+# The rates of a forecast are fitted to the whole of Nine Men's Morris on a busy AMD EPYC. Small
+# tables stay in the processor's cache, and are quicker.
+_SECONDS = {True: 150e-9, False: 40e-9}  # an entry, by whether its stage has quiet turns
+_UNCOMPILED = 300  # times as long
+_DISK = {True: 0.25, False: 0.09}  # bytes an entry, by whether it has levels
+_MEMORY = {True: 3.25, False: 1.0}  # likewise, while it is solved
+_DUE = 4  # bytes more for an entry whose conversion has a length
+_INTERPRETER = 50e6
 
 
 class Material(NamedTuple):
@@ -30,8 +40,8 @@ class Material(NamedTuple):
         return Material(state[0].bit_count(), state[1].bit_count(), state[2], state[3])
 
     @property
-    def mirror(self) -> "Material":
-        """What a quiet turn leads to."""
+    def swapped(self) -> "Material":
+        """With the other side to move, which is what a quiet turn leads to."""
         return Material(self.opp, self.own, self.opp_hand, self.own_hand)
 
     def __str__(self) -> str:
@@ -43,10 +53,15 @@ class Material(NamedTuple):
 
 # Tables that quiet turns lead back and forth between, and which are therefore solved together.
 TableGroup = tuple[Material, ...]
+Key = tuple[Material, str]  # a stored table: its material and its measure
 
 
 def slides(variant: Variant, material: Material) -> bool:
     return material.own > 0 and (material.own_hand == 0 or variant.slide_while_placing)
+
+
+def _stage_slides(variant: Variant, stage: TableGroup) -> bool:
+    return any(slides(variant, material) for material in stage)
 
 
 def is_finished(variant: Variant, material: Material) -> bool:
@@ -56,7 +71,7 @@ def is_finished(variant: Variant, material: Material) -> bool:
 
 def stage_of(variant: Variant, material: Material) -> TableGroup:
     if slides(variant, material):
-        return tuple(sorted({material, material.mirror}))
+        return tuple(sorted({material, material.swapped}))
     return (material,)
 
 
@@ -132,7 +147,7 @@ def measures(variant: Variant, stage: TableGroup, under_limit: bool) -> list[str
     found = []
     if is_timed(variant, stage[0]):
         found.append(LENGTHS)
-        if any(slides(variant, material) for material in stage):
+        if _stage_slides(variant, stage):
             found.append(STRETCHES)
     return [*found, limited(variant)] if under_limit else found
 
@@ -158,7 +173,7 @@ def endgames(variant: Variant, most: int) -> list[Material]:
 
 
 class Sizes:
-    """Counts a table's entries without listing any."""
+    """PositionCounts a table's entries without listing any."""
 
     def __init__(self, symmetries: Symmetries) -> None:
         self._points = len(symmetries[0])
@@ -187,3 +202,33 @@ def _classes(symmetries: Symmetries) -> list[int]:
             fixed = [n + (fixed[k - length] if k >= length else 0) for k, n in enumerate(fixed)]
         totals = [total + n for total, n in zip(totals, fixed, strict=True)]
     return [total // len(symmetries) for total in totals]
+
+
+class Forecast(NamedTuple):
+    tables: int
+    seconds: float  # on one core
+    memory: int  # bytes at the peak
+    disk: int
+
+
+def seconds_for(variant: Variant, wanted: Pass) -> float:
+    sizes = Sizes(symmetries(variant))
+    seconds = _SECONDS[_stage_slides(variant, wanted.stage)] * sum(map(sizes.entries, wanted.stage))
+    return seconds if is_compiled() else seconds * _UNCOMPILED
+
+
+def forecast(variant: Variant, passes: Sequence[Pass]) -> Forecast:
+    sizes = Sizes(symmetries(variant))
+    memory = disk = 0.0
+    for wanted in passes:
+        lengths = wanted.measure == LENGTHS
+        levels = lengths or _stage_slides(variant, wanted.stage)
+        entries = sum(map(sizes.entries, wanted.stage))
+        read = sum(sizes.entries(m) for later in needs(variant, wanted.stage) for m in later)
+        needed = entries * (_MEMORY[levels] + _DUE * lengths) + read * (lengths + 0.25)
+        memory = max(memory, needed)
+        disk += entries * _DISK[levels]
+    materials = {material for wanted in passes for material in wanted.stage}
+    indexes = sum(10 * comb(len(variant.points), own) for own in {m.own for m in materials})
+    seconds = sum(seconds_for(variant, wanted) for wanted in passes)
+    return Forecast(len(materials), seconds, int(memory + indexes + _INTERPRETER), int(disk))

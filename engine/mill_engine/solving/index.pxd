@@ -23,11 +23,11 @@ cdef class Subsets:
     cpdef extensions(self, Subsets larger)
 
 
-cdef class Numbering
+cdef class Indexer
 
 
 @cython.final
-cdef class Classes:
+cdef class SymmetryClasses:
     cdef Subsets every
     cdef int64_t rows
     cdef tuple kept
@@ -41,11 +41,11 @@ cdef class Classes:
         seen=bytearray, rank=int64_t, other=int64_t, row=int64_t, leader=uint32_t, image=uint32_t,
         orbit=int, symmetry=int,
     )
-    cdef _sort(self, Numbering numbering)
+    cdef _sort(self, Indexer indexer)
 
 
 @cython.final
-cdef class Numbering:
+cdef class Indexer:
     cdef readonly int size, order
     cdef readonly bint instructions
     cdef int[256] inverses
@@ -55,13 +55,13 @@ cdef class Numbering:
 
     cpdef Subsets subsets(self, int size, int count)
 
-    cpdef Classes classes(self, int count)
+    cpdef SymmetryClasses classes(self, int count)
 
 
 @cython.final
-cdef class Layout:
-    cdef Numbering numbering
-    cdef Classes classes
+cdef class TableLayout:
+    cdef Indexer indexer
+    cdef SymmetryClasses classes
     cdef Subsets columns
     cdef readonly int64_t rows, width, stride, slots
 
@@ -75,3 +75,20 @@ cdef class Layout:
 
     @cython.locals(index=int, image=uint32_t)
     cdef int twins(self, int64_t row, uint32_t opp, int64_t* found, int at) noexcept nogil
+
+
+@cython.final
+cdef class Planes:
+    cdef readonly TableLayout layout
+    cdef readonly dict views
+    cdef bint has_low, has_high
+    cdef uint64_t* values
+    cdef uint64_t* spoiled
+    cdef uint8_t* low
+    cdef uint8_t* high
+
+    @cython.locals(
+        wins=int64_t, losses=int64_t, spoiled=int64_t, total=int64_t, length=int64_t, row=int64_t,
+        orbit=int64_t, index=int64_t, word=uint64_t, both=uint64_t,
+    )
+    cpdef tuple count(self)

@@ -4,8 +4,9 @@ from libc.stdint cimport uint32_t, uint64_t
 from mill_engine cimport bits
 from mill_engine.playout cimport MutablePosition
 from mill_engine.rules cimport Rules
+from mill_engine.search.policy cimport Policy
 from mill_engine.solving cimport packing
-from mill_engine.solving.table cimport TableSet
+from mill_engine.solving.tablebase cimport Tablebase
 
 cdef int _DEPTH
 
@@ -13,7 +14,7 @@ cdef int _DEPTH
 @cython.final
 cdef class Judge:
     cdef Rules rules
-    cdef TableSet shelf
+    cdef Tablebase tablebase
     cdef MutablePosition game
     cdef bint held, listed, unsure, progress
     cdef int min_pieces_over_limit, most_effort, effort, barred
@@ -75,3 +76,19 @@ cdef class Judge:
 cdef int _rank(int table, int value) noexcept
 
 cdef int _worth(int code) noexcept
+
+
+cdef class Perfect(Policy):
+    cdef Judge judge
+    cdef Tablebase tablebase
+    cdef uint64_t errs_below
+    cdef bint traps
+
+    @cython.locals(moves=list)
+    cdef int choose(self, MutablePosition game, uint64_t draw, double seconds) except -2
+
+    @cython.locals(
+        own=uint32_t, opp=uint32_t, hand=int, replies=cython.int[1344], total=int, losing=int,
+        index=int, reply=int, value=int,
+    )
+    cdef int _danger(self, MutablePosition game, int move) except -1

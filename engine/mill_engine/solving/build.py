@@ -1,0 +1,351 @@
+"""Builds the tables that are missing: each pass on several threads, and one pass after another."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from functools import cache, partial
+from typing import NamedTuple, TypeVar
+
+from mill_engine.machine import TooLargeError
+from mill_engine.rules import is_compiled
+from mill_engine.solving import packing, plan
+from mill_engine.solving.index import PLANES, Planes, TableLayout, indexer_for
+from mill_engine.solving.oracle import Oracle
+from mill_engine.solving.plan import Key, Material, Pass, TableGroup, seconds_for
+from mill_engine.solving.retrograde import DueConversions, PartialTable, Retrograde
+from mill_engine.solving.seeding import Conversions, Seeder
+from mill_engine.solving.storage import MemoryTable, TableCache
+from mill_engine.solving.tablebase import Census, DamagedTableError, StoredTable, TableFigures
+from mill_engine.symmetry import start_symmetries, symmetries
+from mill_engine.variant import Variant, packed
+
+_Job = TypeVar("_Job")
+_Result = TypeVar("_Result")
+
+_BAND = 1_000_000 if is_compiled() else 2_000  # entries between two looks at Ctrl-C
+_SEEDING = 0.3  # about the share of the time that goes on it, where there are quiet turns
+_HALFWAY = 12  # about the level by which half of the rest is done
+
+# Told the share of the work that is done, from 0 to 1, and what is being worked on.
+BuildProgress = Callable[[float, str], None]
+
+
+def quietly(*news: object) -> None:
+    """A callback that tells nobody."""
+
+
+class ThreadPool:
+    """The compiled code works without the interpreter's lock, so threads use all the cores.
+
+    The thread that shares the work out stays free to hear Ctrl-C.
+    """
+
+    def __init__(self, threads: int) -> None:
+        self._threads = threads
+        self._executor = ThreadPoolExecutor(threads)
+
+    def __enter__(self) -> "ThreadPool":
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._executor.shutdown(cancel_futures=True)
+
+    def map(self, work: Callable[[_Job], _Result], jobs: Iterable[_Job]) -> Iterator[_Result]:
+        listed = list(jobs)
+        return self._executor.map(work, listed) if len(listed) > 1 else map(work, listed)
+
+    def share(
+        self,
+        work: Callable[[int, _Job], _Result],
+        jobs: Sequence[_Job],
+        report: Callable[[float], None] = quietly,
+    ) -> list[_Result]:
+        """Like `map` for very many short jobs, with the results in no order.
+
+        `work` is also told the number of its thread, and `report` the share of jobs that is done.
+        """
+        if len(jobs) <= 2:
+            return [work(0, job) for job in jobs]
+        waiting = list(reversed(jobs))
+        results: list[_Result] = []
+
+        def drain(thread: int) -> None:
+            while True:
+                try:
+                    job = waiting.pop()
+                except IndexError:
+                    return
+                results.append(work(thread, job))
+
+        try:
+            running = {
+                self._executor.submit(drain, n) for n in range(min(self._threads, len(jobs)))
+            }
+            while running:
+                finished, running = wait(running, 0.2, FIRST_EXCEPTION)
+                for thread in finished:
+                    thread.result()
+                report(len(results) / len(jobs))
+        finally:
+            waiting.clear()
+        return results
+
+
+class Band(NamedTuple):
+    """Some rows of a table: one job for a thread."""
+
+    material: Material
+    first: int
+    last: int
+
+
+def bands_of(material: Material, layout: TableLayout) -> list[Band]:
+    step = max(1, _BAND // layout.width)
+    return [
+        Band(material, row, min(row + step, layout.rows)) for row in range(0, layout.rows, step)
+    ]
+
+
+class Solver:
+    """Solves one pass. `solved` gives what conversions lead to; `report` hears the share done."""
+
+    def __init__(
+        self,
+        variant: Variant,
+        wanted: Pass,
+        solved: Callable[[Material, str], StoredTable],
+        pool: ThreadPool,
+        report: Callable[[float], None],
+    ) -> None:
+        self._variant = variant
+        self._measure = wanted.measure
+        self._solved = solved
+        self._pool = pool
+        self._report = report
+        self._indexer = indexer_for(symmetries(variant))
+        self._tables = {
+            material: PartialTable(self._indexer, material, plan.slides(variant, material))
+            for material in wanted.stage
+        }
+        self._seeding = _SEEDING if any(table.slides for table in self._tables.values()) else 0.9
+        # The last level that the quiet limit does not spoil. A spoiled conversion is due at it.
+        under_limit = wanted.measure == plan.limited(variant)
+        self._late = packed(variant).rules.quiet_limit + 1 if under_limit else packing.UNTIMED
+
+    def solve(self) -> dict[Material, MemoryTable]:
+        due = self._seed()
+        for table in self._tables.values():
+            if table.slides or self._measure == plan.LENGTHS:
+                table.planes.add("low")
+        highest = self._retrograde(due)
+        return {m: _finished(table.planes, highest[m]) for m, table in self._tables.items()}
+
+    def _seed(self) -> list[tuple[PartialTable, DueConversions]]:
+        later = {
+            after: self._load(after)
+            for material in self._tables
+            for after in set(plan.successors(self._variant, material))
+            if not plan.is_finished(self._variant, after)
+        }
+        bands = {m: bands_of(m, table.waiting) for m, table in self._tables.items()}
+
+        @cache
+        def seeder(thread: int, material: Material) -> Seeder:
+            placing, sliding = self._conversions(material, later)
+            rows = bands[material][0].last
+            return Seeder(
+                packed(self._variant).rules, self._tables[material], placing, sliding, rows
+            )
+
+        def seed(thread: int, band: Band) -> tuple[PartialTable, DueConversions]:
+            due = seeder(thread, band.material).seed(band.first, band.last)
+            return self._tables[band.material], due
+
+        jobs = [band for listed in bands.values() for band in listed]
+        return self._pool.share(seed, jobs, lambda share: self._report(self._seeding * share))
+
+    def _load(self, material: Material) -> Planes:
+        """Only lengths add up over a conversion, so the other measures need no levels."""
+        measure = plan.LENGTHS if self._measure == plan.STRETCHES else self._measure
+        stored = self._solved(material, measure)
+        planes = Planes(TableLayout(self._indexer, material.own, material.opp))
+        for name in stored.names:
+            if self._measure == plan.LENGTHS or name in ("values", "spoiled"):
+                stored.load(name, planes.add(name), self._pool.map)
+        return planes
+
+    def _conversions(
+        self, material: Material, later: dict[Material, Planes]
+    ) -> tuple[Conversions | None, Conversions | None]:
+        """What scores the material's placements, and what scores its slides that remove."""
+        rules = packed(self._variant).rules
+        own, opp, own_hand, opp_hand = material
+        placing = sliding = None
+        if own_hand and own + opp < rules.size and not plan.is_finished(self._variant, material):
+            layout = TableLayout(self._indexer, opp, own + 1)
+            plain = later.get(Material(opp, own + 1, opp_hand, own_hand - 1))
+            taken = later.get(Material(opp - 1, own + 1, opp_hand, own_hand - 1))
+            placing = Conversions(rules, layout, plain, taken, self._late)
+        if self._tables[material].slides and rules.mill_removes:
+            taken = later.get(Material(opp - 1, own, opp_hand, own_hand))
+            sliding = Conversions(rules, self._tables[material].waiting, None, taken, self._late)
+        return placing, sliding
+
+    def _retrograde(self, due: list[tuple[PartialTable, DueConversions]]) -> dict[Material, int]:
+        """Runs the levels, and returns the highest at which each table had a position."""
+        bands = [band for m, table in self._tables.items() for band in bands_of(m, table.layout)]
+        highest = dict.fromkeys(self._tables, 1)
+        last_due = max(conversions.last for _, conversions in due)
+
+        @cache
+        def worker(thread: int, material: Material) -> Retrograde:
+            table = self._tables[material]
+            swapped = self._tables.get(material.swapped, table)
+            return Retrograde(packed(self._variant).rules, table, swapped)
+
+        def run(thread: int, band: Band) -> int:
+            spoiled = level > self._late
+            if found := worker(thread, band.material).run(band.first, band.last, level, spoiled):
+                highest[band.material] = level
+            return found
+
+        level, fed = 1, True  # whether any position can have been settled for this level
+        while fed or level <= last_due:
+            if fed:
+                self._make_room(level)
+                fed = any(self._pool.share(run, bands)) or level == 1
+            if ripe := [pair for pair in due if pair[1].has(level)]:
+                self._pool.share(lambda _, pair: pair[0].settle(pair[1], level), ripe)  # noqa: B023
+                fed = True
+            for table in self._tables.values():
+                table.advance()
+            self._report(self._seeding + (1 - self._seeding) * level / (level + _HALFWAY))
+            level += 1
+        return highest
+
+    def _make_room(self, level: int) -> None:
+        """Adds the planes that only late levels need."""
+        if level >= packing.UNTIMED:
+            names = " and ".join(map(str, self._tables))
+            raise TooLargeError(f"a win in {names} takes over {packing.UNTIMED - 2:,} turns")
+        for table in self._tables.values():
+            if level > self._late:
+                table.planes.add("spoiled")
+            if level > 255 and "low" in table.planes.views:
+                table.planes.add("high")
+
+
+def _finished(planes: Planes, highest: int) -> MemoryTable:
+    figures = TableFigures(*planes.count(), longest=highest - 1)
+    needed = {"values": True, "spoiled": figures.spoiled > 0, "low": True, "high": highest > 255}
+    names = tuple(name for name in PLANES if name in planes.views and needed[name])
+    return MemoryTable(planes, names, figures)
+
+
+class PositionCounts(NamedTuple):
+    """The positions that play can reach, by their value for the side to move."""
+
+    wins: int
+    draws: int
+    losses: int
+
+
+def build_in_memory(variant: Variant, passes: Sequence[Pass]) -> dict[Key, StoredTable]:
+    built: dict[Key, StoredTable] = {}
+
+    def finished(material: Material, measure: str) -> StoredTable:
+        return built[material, measure]
+
+    with ThreadPool(1) as pool:
+        for wanted in passes:
+            solver = Solver(variant, wanted, finished, pool, quietly)
+            built |= {(m, wanted.measure): table for m, table in solver.solve().items()}
+    return built
+
+
+def is_missing(cache: TableCache, wanted: Pass) -> bool:
+    """Whether a file of the pass is not there, or is known to be damaged."""
+    files = (cache.open(material, wanted.measure) for material in wanted.stage)
+    return any(file is None or file.damaged for file in files)
+
+
+class TableBuilder:
+    """Saves each pass in the cache as soon as it is finished, and keeps none in memory."""
+
+    def __init__(
+        self, variant: Variant, threads: int = 1, progress: BuildProgress = quietly
+    ) -> None:
+        self._variant = variant
+        self._cache = TableCache(variant)
+        self._threads = threads
+        self._progress = progress
+
+    def build(self, passes: Sequence[Pass]) -> None:
+        missing = [wanted for wanted in passes if is_missing(self._cache, wanted)]
+        costs = [seconds_for(self._variant, wanted) for wanted in missing]
+        done, total = 0.0, sum(costs)
+        with ThreadPool(self._threads) as pool:
+            for wanted, cost in zip(missing, costs, strict=True):
+                self._solve_in_turn(wanted, pool, partial(self._report, done / total, cost / total))
+                done += cost
+
+    def _report(self, done: float, weight: float, status: str, share: float) -> None:
+        self._progress(done + weight * share, status)
+
+    def _solve_in_turn(
+        self, wanted: Pass, pool: ThreadPool, report: Callable[[str, float], None]
+    ) -> None:
+        """Another builder may hold the lock, and may have finished this pass when it lets go."""
+        import filelock
+
+        self._cache.folder.mkdir(parents=True, exist_ok=True)
+        lock = filelock.FileLock(self._cache.folder / "lock")
+        while True:
+            try:
+                with lock.acquire(timeout=0.5):
+                    if is_missing(self._cache, wanted):
+                        self._solve(wanted, pool, partial(report, _name(wanted.stage)))
+                    return
+            except filelock.Timeout:
+                report("waiting for another build", 0)
+
+    def _solve(self, wanted: Pass, pool: ThreadPool, report: Callable[[float], None]) -> None:
+        report(0)
+        tables = Solver(self._variant, wanted, self._finished, pool, report).solve()
+        for material, table in tables.items():
+            self._cache.save(material, wanted.measure, table, pool.map)
+
+    def _finished(self, material: Material, measure: str) -> StoredTable:
+        if (file := self._cache.open(material, measure)) is None:
+            raise DamagedTableError(self._cache.path(material, measure))
+        return file
+
+
+def _name(stage: TableGroup) -> str:
+    return " and ".join(map(str, stage))
+
+
+def count_reachable(oracle: Oracle, progress: BuildProgress = quietly) -> PositionCounts:
+    """Board, hands and side to move make a position, and no symmetry is taken out."""
+    variant = oracle.variant
+    stages = reachable_stages(variant)
+    materials = {material for stage in stages for material in stage}
+    indexer = indexer_for(start_symmetries(variant))
+    census = Census(
+        packed(variant).rules, indexer, materials, oracle.tablebase, packed(variant).start
+    )
+    marks = {material: census.marks_of(*material) for material in materials}
+    done, total = 0, sum(marks[m].layout.slots for stage in stages for m in stage)
+    for stage in reversed(stages):
+        bands = [band for material in stage for band in bands_of(material, marks[material].layout)]
+        while sum(census.sweep(marks[material], first, last) for material, first, last in bands):
+            progress(done / total, "counting positions")
+        done += sum(marks[material].layout.slots for material in stage)
+    return PositionCounts(census.wins, census.draws, census.losses)
+
+
+def reachable_stages(variant: Variant) -> list[TableGroup]:
+    """The stages of the whole game in order, with the finished ones that need no table."""
+    stages = set(plan.explore(variant, [Material.of(packed(variant).start)]))
+    known = {material for stage in stages for material in stage}
+    ends = {end for material in known for end in plan.successors(variant, material)} - known
+    return plan.in_order(stages | {(end,) for end in ends})
