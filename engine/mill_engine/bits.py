@@ -24,6 +24,8 @@ ONGOING, BLOCKED, TWO_PIECES, MILL, FULL_BOARD, REPETITION, QUIET_LIMIT = range(
 WIN = 30000
 DECIDED = 25000
 
+sqrt = math.sqrt  # correctly rounded, and so the same on every machine
+
 _MASK32 = (1 << 32) - 1
 _MASK64 = (1 << 64) - 1
 
@@ -47,11 +49,6 @@ def nth(points: int, n: int) -> int:
     for _ in range(n):
         points &= points - 1
     return lowest(points)
-
-
-def sqrt(value: float) -> float:
-    """Correctly rounded, and so the same on every machine."""
-    return math.sqrt(value)
 
 
 def bit(point: int) -> int:
@@ -157,7 +154,7 @@ def entries(items: "array[int]") -> dict[int, SearchEntry]:
     return defaultdict(SearchEntry)
 
 
-def words(items: "array[int]") -> "array[int]":
+def words(items: _Item) -> _Item:
     """An array of type "Q" as a pointer. The caller must keep the array, and not resize it.
 
     A typed memoryview would do, but takes five times as long to compile.
@@ -165,26 +162,6 @@ def words(items: "array[int]") -> "array[int]":
     return items
 
 
-def ints(items: "array[int]") -> "array[int]":
-    """`words` for an array of type "i"."""
-    return items
-
-
-def longs(items: "array[int]") -> "array[int]":
-    """`words` for an array of type "q"."""
-    return items
-
-
-def sets(items: "array[int]") -> "array[int]":
-    """`words` for an array of type "I"."""
-    return items
-
-
-def shorts(items: memoryview) -> memoryview:
-    """`words` for a view of type "H", which must not be written to if it is read-only."""
-    return items
-
-
-def octets(items: bytearray) -> bytearray:
-    """`words` for a bytearray."""
-    return items
+# The same for arrays of types "i", "q" and "I", for a bytearray, and for a view of type "H", which
+# must not be written to if it is read-only.
+ints = longs = sets = octets = shorts = words

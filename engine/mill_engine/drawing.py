@@ -159,7 +159,7 @@ def board_rows(
 ) -> list[list[Glyphs]]:
     """The rows of the drawing, all of one width, with the turn that led here marked."""
     board = layout(variant)
-    step = _rows_per_rank(board)
+    step = 4 if max(board.width, board.height) <= 2 else 2  # rows to a rank
     cells = {
         name: ((board.height - y) * step, 2 * step * x + 1) for name, (x, y) in board.points.items()
     }
@@ -192,10 +192,6 @@ def hidden_links(variant: Variant) -> str:
 def board_text(variant: Variant, pieces: Mapping[str, Color], caption: str) -> str:
     rows = ["".join(signs for signs, _ in row).rstrip() for row in board_rows(variant, pieces)]
     return "\n".join([*rows, *filter(None, [hidden_links(variant), caption])])
-
-
-def _rows_per_rank(board: BoardLayout) -> int:
-    return 4 if max(board.width, board.height) <= 2 else 2
 
 
 def _drawn(link: LinkPath) -> bool:

@@ -66,22 +66,14 @@ class Options:
         return key in self._given
 
     def whole(self, key: str, default: int, low: int, high: int) -> int:
-        value = self._number(key, default, low, high, "a whole number")
+        value = self.number(key, default, low, high, "a whole number")
         if value != int(value):
             raise self._wrong(key, f"a whole number from {low:,} to {high:,}")
         return int(value)
 
-    def number(self, key: str, default: float, low: float, high: float) -> float:
-        return self._number(key, default, low, high, "a number")
-
-    def switch(self, key: str, default: bool) -> bool:
-        if key not in self._given:
-            return default
-        if self._given[key].lower() not in TRUTH_WORDS:
-            raise self._wrong(key, "true or false")
-        return TRUTH_WORDS[self._given[key].lower()]
-
-    def _number(self, key: str, default: float, low: float, high: float, kind: str) -> float:
+    def number(
+        self, key: str, default: float, low: float, high: float, kind: str = "a number"
+    ) -> float:
         if key not in self._given:
             return default
         try:
@@ -90,6 +82,13 @@ class Options:
         except ValueError:
             pass
         raise self._wrong(key, f"{kind} from {low:,} to {high:,}")
+
+    def switch(self, key: str, default: bool) -> bool:
+        if key not in self._given:
+            return default
+        if self._given[key].lower() not in TRUTH_WORDS:
+            raise self._wrong(key, "true or false")
+        return TRUTH_WORDS[self._given[key].lower()]
 
     def _wrong(self, key: str, wanted: str) -> InputError:
         return InputError(f'"{key}" must be {wanted}, not "{shorten(self._given[key])}"')

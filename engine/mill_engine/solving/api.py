@@ -279,8 +279,7 @@ def _check_game(variant: Variant) -> None:
         advice = f'; "{_solve_command(variant)} --endgames {most}" builds its smaller endgames'
     start, marks = Material.of(packed(variant).start), 0
     if plan.is_timed(variant, start):
-        sizes = plan.Sizes(start_symmetries(variant))
-        marks = sum(sizes.entries(m) for stage in reachable_stages(variant) for m in stage)
+        marks = sum(plan.entries(start_symmetries(variant), s) for s in reachable_stages(variant))
     _check(variant, [start], f"solving {variant}", marks, advice)
 
 
@@ -292,9 +291,9 @@ def _check(
     if missing or marks:
         cost = forecast(variant, missing)
         check_room(what, max(cost.memory, marks), cost.disk, TableCache(variant).folder, advice)
-    sizes = plan.Sizes(symmetries(variant))
     for material in (m for wanted in missing for m in wanted.stage):
-        if max(sizes.rows(material), sizes.rows(material.swapped)) >= _MOST_ROWS:
+        rows = [plan.shape(symmetries(variant), m)[0] for m in (material, material.swapped)]
+        if max(rows) >= _MOST_ROWS:
             raise TooLargeError(f"{what} needs the table {material}, which has too many rows")
 
 

@@ -15,7 +15,7 @@ from mill_engine.solving.retrograde import DueConversions, PartialTable, Retrogr
 from mill_engine.solving.seeding import Conversions, Seeder
 from mill_engine.solving.storage import MemoryTable, TableCache
 from mill_engine.solving.tablebase import Census, DamagedTableError, StoredTable, TableFigures
-from mill_engine.symmetry import start_symmetries, symmetries
+from mill_engine.symmetry import symmetries
 from mill_engine.variant import Variant, packed
 
 _Job = TypeVar("_Job")
@@ -251,13 +251,9 @@ class PositionCounts(NamedTuple):
 
 def build_in_memory(variant: Variant, passes: Sequence[Pass]) -> dict[Key, StoredTable]:
     built: dict[Key, StoredTable] = {}
-
-    def finished(material: Material, measure: str) -> StoredTable:
-        return built[material, measure]
-
     with ThreadPool(1) as pool:
         for wanted in passes:
-            solver = Solver(variant, wanted, finished, pool, quietly)
+            solver = Solver(variant, wanted, lambda *key: built[key], pool, quietly)
             built |= {(m, wanted.measure): table for m, table in solver.solve().items()}
     return built
 
@@ -326,13 +322,9 @@ def _name(stage: TableGroup) -> str:
 
 def count_reachable(oracle: Oracle, progress: BuildProgress = quietly) -> PositionCounts:
     """Board, hands and side to move make a position, and no symmetry is taken out."""
-    variant = oracle.variant
-    stages = reachable_stages(variant)
+    stages = reachable_stages(oracle.variant)
     materials = {material for stage in stages for material in stage}
-    indexer = indexer_for(start_symmetries(variant))
-    census = Census(
-        packed(variant).rules, indexer, materials, oracle.tablebase, packed(variant).start
-    )
+    census = Census(oracle.variant, materials, oracle.tablebase)
     marks = {material: census.marks_of(*material) for material in materials}
     done, total = 0, sum(marks[m].layout.slots for stage in stages for m in stage)
     for stage in reversed(stages):

@@ -387,7 +387,10 @@ class Oracle:
         return {move: self._verdict(position, move, strict) for move in position.legal_moves()}
 
     def _verdict(self, position: Position, move: Move | None, strict: bool) -> Verdict | None:
-        judge = self._look(position)
+        if position.variant != self.variant:
+            raise ValueError(f"the tables are of {self.variant}, not of {position.variant}")
+        judge = self.judge(_EFFORT_PER_PROBE)
+        judge.look(MutablePosition(position))
         try:
             if move is None:
                 code = judge.value()
@@ -401,13 +404,6 @@ class Oracle:
         if code <= 0:
             return None if code else Verdict("draw", None)
         return Verdict("loss" if code & 1 else "win", None if code > packing.UNTIMED else code - 1)
-
-    def _look(self, position: Position) -> Judge:
-        if position.variant != self.variant:
-            raise ValueError(f"the tables are of {self.variant}, not of {position.variant}")
-        judge = self.judge(_EFFORT_PER_PROBE)
-        judge.look(MutablePosition(position))
-        return judge
 
 
 def _closed(

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
-from math import comb
+from math import comb, prod
 from typing import NamedTuple
 
 from mill_engine.notation import State
@@ -127,8 +127,7 @@ def is_timed(variant: Variant, material: Material) -> bool:
 def _endgame_entries(group: Symmetries, fewer: int, more: int) -> int:
     pairs = {(a, b) for a in range(min(3, fewer), fewer + 1) for b in range(min(3, more), more + 1)}
     pairs |= {(b, a) for a, b in pairs}
-    sizes = Sizes(group)
-    return sum(sizes.entries(Material(*pair)) for pair in pairs if sum(pair) <= len(group[0]))
+    return entries(group, (Material(*pair) for pair in pairs if sum(pair) <= len(group[0])))
 
 
 def limited(variant: Variant) -> str:
@@ -172,18 +171,13 @@ def endgames(variant: Variant, most: int) -> list[Material]:
     return [Material(a, b) for a in counts for b in counts if a + b <= len(variant.points)]
 
 
-class Sizes:
-    """PositionCounts a table's entries without listing any."""
+def shape(group: Symmetries, material: Material) -> tuple[int, int]:
+    """A table's rows and columns, counted without listing any."""
+    return _classes(group)[material.own], comb(len(group[0]) - material.own, material.opp)
 
-    def __init__(self, symmetries: Symmetries) -> None:
-        self._points = len(symmetries[0])
-        self._classes = _classes(symmetries)
 
-    def rows(self, material: Material) -> int:
-        return self._classes[material.own]
-
-    def entries(self, material: Material) -> int:
-        return self._classes[material.own] * comb(self._points - material.own, material.opp)
+def entries(group: Symmetries, materials: Iterable[Material]) -> int:
+    return sum(prod(shape(group, material)) for material in materials)
 
 
 @lru_cache(maxsize=64)
@@ -212,22 +206,21 @@ class Forecast(NamedTuple):
 
 
 def seconds_for(variant: Variant, wanted: Pass) -> float:
-    sizes = Sizes(symmetries(variant))
-    seconds = _SECONDS[_stage_slides(variant, wanted.stage)] * sum(map(sizes.entries, wanted.stage))
+    size = entries(symmetries(variant), wanted.stage)
+    seconds = _SECONDS[_stage_slides(variant, wanted.stage)] * size
     return seconds if is_compiled() else seconds * _UNCOMPILED
 
 
 def forecast(variant: Variant, passes: Sequence[Pass]) -> Forecast:
-    sizes = Sizes(symmetries(variant))
+    group = symmetries(variant)
     memory = disk = 0.0
     for wanted in passes:
         lengths = wanted.measure == LENGTHS
         levels = lengths or _stage_slides(variant, wanted.stage)
-        entries = sum(map(sizes.entries, wanted.stage))
-        read = sum(sizes.entries(m) for later in needs(variant, wanted.stage) for m in later)
-        needed = entries * (_MEMORY[levels] + _DUE * lengths) + read * (lengths + 0.25)
-        memory = max(memory, needed)
-        disk += entries * _DISK[levels]
+        size = entries(group, wanted.stage)
+        read = sum(entries(group, later) for later in needs(variant, wanted.stage))
+        memory = max(memory, size * (_MEMORY[levels] + _DUE * lengths) + read * (lengths + 0.25))
+        disk += size * _DISK[levels]
     materials = {material for wanted in passes for material in wanted.stage}
     indexes = sum(10 * comb(len(variant.points), own) for own in {m.own for m in materials})
     seconds = sum(seconds_for(variant, wanted) for wanted in passes)

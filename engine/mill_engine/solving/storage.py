@@ -22,7 +22,7 @@ from typing import TYPE_CHECKING, BinaryIO, NamedTuple
 
 from mill_engine.solving import packing
 from mill_engine.solving.index import PLANES, Planes, plane_size
-from mill_engine.solving.plan import LENGTHS, STRETCHES, Key, Material, Sizes
+from mill_engine.solving.plan import LENGTHS, STRETCHES, Key, Material, shape
 from mill_engine.solving.tablebase import BLOCK, DamagedTableError, ParallelMap, TableFigures
 from mill_engine.symmetry import symmetries
 from mill_engine.variant import LAST_RESORT, Variant
@@ -341,9 +341,8 @@ class TableCache:
             stamp = _stamp(path.stat())
             if path.parent == self.folder:
                 return _opened(path, _fingerprint(self._rules, path), stamp)
-            sizes = Sizes(symmetries(self._variant))
-            shape = sizes.rows(material), sizes.entries(material) // sizes.rows(material)
-            file = _opened_old(path, _fingerprint(self._old_rules, path), shape, stamp)
+            rows, width = shape(symmetries(self._variant), material)
+            file = _opened_old(path, _fingerprint(self._old_rules, path), rows, width, stamp)
             return OldTable(file, measure)
         except (FileNotFoundError, NotADirectoryError, DamagedTableError):
             return None
@@ -394,5 +393,5 @@ def _opened(path: Path, fingerprint: bytes, stamp: Stamp) -> TableFile:
 
 
 @lru_cache(maxsize=4096)
-def _opened_old(path: Path, fingerprint: bytes, shape: tuple[int, int], stamp: Stamp) -> OldFile:
-    return OldFile(path, fingerprint, *shape)
+def _opened_old(path: Path, fingerprint: bytes, rows: int, width: int, stamp: Stamp) -> OldFile:
+    return OldFile(path, fingerprint, rows, width)

@@ -15,11 +15,12 @@ from typing import NamedTuple, Protocol
 
 from mill_common.errors import InputError
 from mill_engine import bits
-from mill_engine.notation import State
 from mill_engine.rules import Rules
 from mill_engine.solving import packing
-from mill_engine.solving.index import Indexer, TableLayout, zeros
+from mill_engine.solving.index import Indexer, TableLayout, indexer_for, zeros
 from mill_engine.solving.plan import Material
+from mill_engine.symmetry import start_symmetries
+from mill_engine.variant import Variant, packed
 
 _BLOCK_BITS = 14
 BLOCK = 1 << _BLOCK_BITS  # bytes of a plane
@@ -220,20 +221,11 @@ class Reached:
 
 
 class Census:
-    """Counts the positions that play can reach, by their value.
+    """Counts the positions that play can reach, by their value. `values` must be complete."""
 
-    `indexer` must use only the symmetries that keep the start, and `values` be solved.
-    """
-
-    def __init__(
-        self,
-        rules: Rules,
-        indexer: Indexer,
-        materials: Iterable[Material],
-        values: Tablebase,
-        start: State,
-    ) -> None:
-        self.rules = rules
+    def __init__(self, variant: Variant, materials: Iterable[Material], values: Tablebase) -> None:
+        indexer, start = indexer_for(start_symmetries(variant)), packed(variant).start
+        self.rules = packed(variant).rules
         self.values = values
         self.places = {
             key(m.own, m.opp, m.own_hand, m.opp_hand): Reached(indexer, m) for m in materials
