@@ -154,10 +154,11 @@ for name in "morris:quiet_limit=12", "lasker:quiet_limit=4", "mlynek", "three-me
     start = Position.start(name)
     variant = start.variant
     tablebase = oracle_for(variant).tablebase if name == "three-mens-morris" else None
+    informed = AlphaBeta(variant, tablebase=tablebase).limit(depth=2)
     for white, black, games in (
         (Policy(variant), Policy(variant), 10),
         (Greedy(variant), Mcts(variant, 8 if variant.flying else 60), 1),
-        (AlphaBeta(variant).limit(nodes=500), AlphaBeta(variant, tablebase=tablebase).limit(depth=2), 1),
+        (AlphaBeta(variant).limit(nodes=500), informed, 1),
     ):
         tally = SelfPlayBatch(white, black, start, 2, 1).play(2**64 - 5, range(games), 1e9)
         print(tally.kept, tally.outcomes, tally.lengths, tally.first_moves, sorted(tally.shapes))

@@ -142,7 +142,7 @@ def test_a_processor_without_the_instructions_builds_the_same_tables(monkeypatch
 def test_placing_tables_of_nine_mens_morris_have_the_reference_counts():
     solved.solve_endgames(MORRIS, 4, threads=2)
     roots = [Material(2, 3, 2, 1), Material(2, 3, 1, 1), Material(3, 3, 1, 1)]
-    build.TableBuilder(MORRIS, 2).build(plan.passes(MORRIS, roots))
+    build.build_tables(MORRIS, plan.passes(MORRIS, roots), 2)
     found = {str(m): list(tally[:3]) for m, tally in solved.oracle_for(MORRIS).tallies.items()}
     assert len(found) > 10
     assert found.items() <= REFERENCE["tables"].items()

@@ -5,8 +5,10 @@ import os
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 from itertools import combinations
+from pathlib import Path
 
 import pytest
+from filelock import FileLock
 
 from arena import Position
 from arena.analysis.solving import exact_moves, exact_value, solve_rows
@@ -214,6 +216,46 @@ def test_two_builders_build_each_table_once(monkeypatch):
     assert one == other
     assert its_work | their_work == {"3v3", "3v4 and 4v3", "4v4"}
     assert len(saved) == len(set(saved)) == 8
+
+
+def test_a_build_says_that_it_waits_for_another_and_then_goes_on(cache):
+    cache.folder.mkdir(parents=True)
+    other = FileLock(cache.folder / "lock")
+    other.acquire()
+    statuses = []
+
+    def hear(share, status):
+        statuses.append(status)
+        other.release()
+
+    solved.solve_endgames(VARIANT, 3, 1, hear)
+    assert statuses[0] == "waiting for another build"
+    assert set(statuses[1:]) == {"3v3"}
+
+
+def test_a_table_takes_its_name_though_a_virus_scanner_holds_it_at_first(cache, monkeypatch):
+    replace, refused = Path.replace, []
+
+    def scanned(source, target):
+        if target.name in refused:
+            return replace(source, target)
+        refused.append(target.name)
+        error = PermissionError(errno.EACCES, "Access is denied")
+        error.winerror = 5
+        raise error
+
+    monkeypatch.setattr(Path, "replace", scanned)
+    solved.solve_endgames(VARIANT, 3)
+    assert refused == ["3v3.lengths", "3v3.stretches"]
+    assert available() == {"3v3"}
+
+
+def test_a_build_clears_away_the_part_of_a_table_that_a_killed_one_left(cache):
+    cache.folder.mkdir(parents=True)
+    (cache.folder / ".5v5.lengths.999999999.tmp").write_bytes(b"part")
+    solved.solve_endgames(VARIANT, 3)
+    left = {file.name for file in cache.folder.iterdir()} - {"lock"}
+    assert left == {"3v3.lengths", "3v3.stretches"}
 
 
 def test_a_full_disk_names_the_table_and_leaves_no_part_of_it(cache, monkeypatch):

@@ -22,8 +22,8 @@ from mill_engine.solving import plan
 from mill_engine.solving.build import (
     BuildProgress,
     PositionCounts,
-    TableBuilder,
     build_in_memory,
+    build_tables,
     count_reachable,
     is_missing,
     quietly,
@@ -261,7 +261,7 @@ def _build(
     repaired = set()
     while missing:
         try:
-            TableBuilder(variant, threads, progress).build(missing)
+            build_tables(variant, missing, threads, progress)
         except DamagedTableError as error:
             if error.path in repaired:
                 raise

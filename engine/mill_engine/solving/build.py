@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
-from functools import cache, partial
+from functools import cache
 from typing import NamedTuple, TypeVar
 
 from mill_engine.machine import TooLargeError
@@ -14,7 +14,7 @@ from mill_engine.solving.plan import Key, Material, Pass, TableGroup, seconds_fo
 from mill_engine.solving.retrograde import DueConversions, PartialTable, Retrograde
 from mill_engine.solving.seeding import Conversions, Seeder
 from mill_engine.solving.storage import MemoryTable, TableCache
-from mill_engine.solving.tablebase import Census, DamagedTableError, StoredTable, TableFigures
+from mill_engine.solving.tablebase import Census, StoredTable, TableFigures
 from mill_engine.symmetry import symmetries
 from mill_engine.variant import Variant, packed
 
@@ -254,7 +254,7 @@ def build_in_memory(variant: Variant, passes: Sequence[Pass]) -> dict[Key, Store
     with ThreadPool(1) as pool:
         for wanted in passes:
             solver = Solver(variant, wanted, lambda *key: built[key], pool, quietly)
-            built |= {(m, wanted.measure): table for m, table in solver.solve().items()}
+            built.update({(m, wanted.measure): table for m, table in solver.solve().items()})
     return built
 
 
@@ -264,60 +264,31 @@ def is_missing(cache: TableCache, wanted: Pass) -> bool:
     return any(file is None or file.damaged for file in files)
 
 
-class TableBuilder:
-    """Saves each pass in the cache as soon as it is finished, and keeps none in memory."""
+def build_tables(
+    variant: Variant, passes: Sequence[Pass], threads: int = 1, progress: BuildProgress = quietly
+) -> None:
+    """Saves each missing pass in the cache as soon as it is finished, and keeps none in memory."""
+    tables = TableCache(variant)
+    missing = [wanted for wanted in passes if is_missing(tables, wanted)]
+    costs = [seconds_for(variant, wanted) for wanted in missing]
 
-    def __init__(
-        self, variant: Variant, threads: int = 1, progress: BuildProgress = quietly
-    ) -> None:
-        self._variant = variant
-        self._cache = TableCache(variant)
-        self._threads = threads
-        self._progress = progress
+    def report(share: float, status: str = "") -> None:
+        name = " and ".join(map(str, wanted.stage))
+        progress((done + share * cost) / sum(costs), status or name)
 
-    def build(self, passes: Sequence[Pass]) -> None:
-        missing = [wanted for wanted in passes if is_missing(self._cache, wanted)]
-        costs = [seconds_for(self._variant, wanted) for wanted in missing]
-        done, total = 0.0, sum(costs)
-        with ThreadPool(self._threads) as pool:
-            for wanted, cost in zip(missing, costs, strict=True):
-                self._solve_in_turn(wanted, pool, partial(self._report, done / total, cost / total))
-                done += cost
-
-    def _report(self, done: float, weight: float, status: str, share: float) -> None:
-        self._progress(done + weight * share, status)
-
-    def _solve_in_turn(
-        self, wanted: Pass, pool: ThreadPool, report: Callable[[str, float], None]
-    ) -> None:
-        """Another builder may hold the lock, and may have finished this pass when it lets go."""
-        import filelock
-
-        self._cache.folder.mkdir(parents=True, exist_ok=True)
-        lock = filelock.FileLock(self._cache.folder / "lock")
-        while True:
-            try:
-                with lock.acquire(timeout=0.5):
-                    if is_missing(self._cache, wanted):
-                        self._solve(wanted, pool, partial(report, _name(wanted.stage)))
-                    return
-            except filelock.Timeout:
-                report("waiting for another build", 0)
-
-    def _solve(self, wanted: Pass, pool: ThreadPool, report: Callable[[float], None]) -> None:
+    def solve(wanted: Pass) -> None:
         report(0)
-        tables = Solver(self._variant, wanted, self._finished, pool, report).solve()
-        for material, table in tables.items():
-            self._cache.save(material, wanted.measure, table, pool.map)
+        solved = Solver(variant, wanted, tables.require, pool, report).solve()
+        for material, table in solved.items():
+            tables.save(material, wanted.measure, table, pool.map)
 
-    def _finished(self, material: Material, measure: str) -> StoredTable:
-        if (file := self._cache.open(material, measure)) is None:
-            raise DamagedTableError(self._cache.path(material, measure))
-        return file
-
-
-def _name(stage: TableGroup) -> str:
-    return " and ".join(map(str, stage))
+    done = 0.0
+    with ThreadPool(threads) as pool:
+        for wanted, cost in zip(missing, costs, strict=True):
+            with tables.locked(lambda: report(0, "waiting for another build")):
+                if is_missing(tables, wanted):  # another build may have finished it meanwhile
+                    solve(wanted)
+            done += cost
 
 
 def count_reachable(oracle: Oracle, progress: BuildProgress = quietly) -> PositionCounts:

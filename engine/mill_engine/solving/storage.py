@@ -14,12 +14,14 @@ import sys
 import threading
 import time
 import zlib
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
-from functools import lru_cache
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from functools import lru_cache, partial
+from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
+from mill_common.files import remove_abandoned, write_atomically
 from mill_engine.solving import packing
 from mill_engine.solving.index import PLANES, Planes, plane_size
 from mill_engine.solving.plan import LENGTHS, STRETCHES, Key, Material, shape
@@ -120,38 +122,28 @@ class TableFile:
         return found
 
 
-def write_table(
-    stream: BinaryIO, fingerprint: bytes, table: MemoryTable, parallel_map: ParallelMap
-) -> None:
-    slots = table.planes.layout.slots
-    numbers = _block_numbers(table.names, slots)
-    offset = stream.seek(_INDEX_START + _ENTRY.size * sum(map(len, numbers.values())))
-    seed = zlib.crc32(fingerprint)
-    index: list[bytes] = []
-    for name in table.names:
-        for packed in _packed_blocks(table, name, len(numbers[name]), parallel_map):
-            index.append(_ENTRY.pack(offset, len(packed), zlib.crc32(packed, seed ^ len(index))))
-            offset += stream.write(packed)
-    present = sum(1 << PLANES.index(name) for name in table.names)
-    stream.seek(0)
-    stream.write(_sealed(_HEADER.pack(fingerprint, offset, slots, present, *table.figures)))
-    stream.write(b"".join(index))
-
-
-def _packed_blocks(
-    table: MemoryTable, name: str, total: int, parallel_map: ParallelMap
-) -> Iterator[bytes]:
+def _file_parts(fingerprint: bytes, table: MemoryTable, parallel_map: ParallelMap) -> list[bytes]:
+    """A file's bytes. The index precedes the blocks, so all of them are packed first."""
     import zstandard
 
     # Short matches are chance here: without them the files are smaller, and quicker to make.
     settings = zstandard.ZstdCompressionParameters.from_level(1, source_size=BLOCK, min_match=7)
 
-    def pack(run: range) -> list[bytes]:
+    def pack(name: str, run: range) -> list[bytes]:
         packer = zstandard.ZstdCompressor(compression_params=settings)
         return [packer.compress(table.block(name, number)) for number in run]
 
-    for blocks in parallel_map(pack, _runs(range(total))):
-        yield from blocks
+    slots = table.planes.layout.slots
+    blocks: list[bytes] = []
+    for name, numbers in _block_numbers(table.names, slots).items():
+        blocks += chain(*parallel_map(partial(pack, name), _runs(range(len(numbers)))))
+    offset, seed, index = _INDEX_START + _ENTRY.size * len(blocks), zlib.crc32(fingerprint), []
+    for number, packed in enumerate(blocks):
+        index.append(_ENTRY.pack(offset, len(packed), zlib.crc32(packed, seed ^ number)))
+        offset += len(packed)
+    present = sum(1 << PLANES.index(name) for name in table.names)
+    header = _HEADER.pack(fingerprint, offset, slots, present, *table.figures)
+    return [_sealed(header), *index, *blocks]
 
 
 def _sealed(header: bytes) -> bytes:
@@ -347,22 +339,39 @@ class TableCache:
         except (FileNotFoundError, NotADirectoryError, DamagedTableError):
             return None
 
+    def require(self, material: Material, measure: str) -> TableFile | OldTable:
+        """`open` for a table that has been built. Raises DamagedTableError in place of None."""
+        if (file := self.open(material, measure)) is None:
+            raise DamagedTableError(self.path(material, measure))
+        return file
+
+    @contextmanager
+    def locked(self, waiting: Callable[[], None]) -> Iterator[None]:
+        """Lets one build at a time work in the folder. Calls `waiting` if another is at work."""
+        from filelock import FileLock, Timeout
+
+        self.folder.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(self.folder / "lock")
+        try:
+            held = lock.acquire(blocking=False)
+        except Timeout:
+            waiting()
+            held = lock.acquire()
+        with held:
+            yield
+
     def save(
         self, material: Material, measure: str, table: MemoryTable, parallel_map: ParallelMap
     ) -> None:
-        """Puts the file in place whole or not at all. The caller holds the builders' lock."""
+        """Puts the file in place whole or not at all, and clears away what killed builds left."""
         path = self.path(material, measure)
-        draft = self.folder / "draft"  # one name, so that killed builds leave no pile of them
+        remove_abandoned(self.folder)
         try:
-            with draft.open("wb") as stream:
-                write_table(stream, _fingerprint(self._rules, path), table, parallel_map)
-                stream.flush()
-                os.fsync(stream.fileno())
-            draft.replace(path)
+            write_atomically(
+                path, _file_parts(_fingerprint(self._rules, path), table, parallel_map)
+            )
         except OSError as error:
             raise OSError(error.errno, error.strerror, str(path)) from None
-        finally:
-            draft.unlink(missing_ok=True)
 
     def _name(self, material: Material, measure: str) -> str:
         sliding = self._variant.slide_while_placing and (material.own_hand or material.opp_hand)
