@@ -128,6 +128,49 @@ def test_a_build_does_not_rest_on_a_damaged_block(cache):
     assert path.read_bytes() == sound
 
 
+def failing(code):
+    def fail(*given, **named):
+        raise OSError(code, os.strerror(code))
+
+    return fail
+
+
+@pytest.mark.parametrize("code", [errno.EMFILE, errno.EIO, errno.EACCES], ids=errno.errorcode.get)
+def test_a_table_that_cannot_be_read_just_now_is_not_called_damaged(cache, monkeypatch, code):
+    solved.solve_game(FOUR)
+    start, files = Position.start(FOUR), cache.listing()
+    assert available(FOUR)  # the headers are read, and no block is
+    asks = (exact_value, solved.oracle_for(FOUR).probe, lambda _: solve_rows(FOUR))
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "open", failing(code))
+        for ask in asks:
+            with pytest.raises(OSError, match=rf"{os.strerror(code)}: .*\.(lengths|stretches)"):
+                ask(start)
+    assert solved.damaged_tables(FOUR) == []
+    assert exact_value(start) == "draw"
+    solved.solve_game(FOUR)
+    assert cache.listing() == files
+
+
+def test_a_folder_that_cannot_be_listed_just_now_is_not_taken_for_empty(cache, monkeypatch):
+    solved.solve_endgames(VARIANT, 3)
+    os.utime(cache.folder, (1e9, 1e9))
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "scandir", failing(errno.EMFILE))
+        with pytest.raises(OSError, match="Too many open files"):
+            available()
+    assert available() == {"3v3"}
+
+
+def test_a_table_that_is_deleted_while_in_use_is_said_to_be(cache):
+    solved.solve_game(FOUR)
+    oracle, start = solved.oracle_for(FOUR), Position.start(FOUR)
+    cache.path(Material(0, 0, 4, 4), LENGTHS).unlink()
+    assert oracle.probe(start) is None
+    with pytest.raises(DamagedTableError, match=r"0\+4v0\+4.lengths has been deleted"):
+        oracle.probe(start, strict=True)
+
+
 def test_a_folder_that_has_long_been_still_is_listed_once_until_it_changes(cache, monkeypatch):
     solved.solve_endgames(VARIANT, 3)
     os.utime(cache.folder, (1e9, 1e9))

@@ -19,7 +19,7 @@ from contextlib import contextmanager, suppress
 from functools import lru_cache, partial
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, BinaryIO, NamedTuple
 
 from mill_common.files import remove_abandoned, write_atomically
 from mill_engine.solving import packing
@@ -43,6 +43,7 @@ _OLD_HEADER = struct.Struct("<32s5Q")  # fingerprint, wins, draws, losses, longe
 _OLD_START = _OLD_HEADER.size + 8
 
 _FORMAT = 2
+_NO_TABLES = (FileNotFoundError, NotADirectoryError, PermissionError)  # no folder, or another's
 _SETTLING = 3 * 10**9  # nanoseconds; the coarsest file systems count in steps of two seconds
 _OLD, _IN_OLD_FILES = "table", (LENGTHS, STRETCHES)  # the suffix of format 1, and what it holds
 _NAME = re.compile(r"(\d\d?)(?:\+(\d\d?))?v(\d\d?)(?:\+(\d\d?))?(?:-sliding)?\.([a-z]+\d*)")
@@ -64,19 +65,19 @@ class TableFile:
     """It keeps no file open, so that another process can replace or delete it on any system."""
 
     def __init__(self, path: Path, fingerprint: bytes) -> None:
-        """Reads the header. Raises DamagedTableError, or OSError if there is no file to read."""
+        """Reads the header. Raises DamagedTableError if that fails its checks."""
         self.path = path
         self.damaged = False  # whether a block has been found to be
-        with path.open("rb", buffering=0) as stream:
+        with _reading(path, buffering=0) as stream:
             start = stream.read(_INDEX_START)
-            size = stream.seek(0, os.SEEK_END)
+            self._size = stream.seek(0, os.SEEK_END)
         header = start[: _HEADER.size]
         self._seed = zlib.crc32(header[:32])
         if len(header) < _HEADER.size or start != _sealed(header):
-            raise DamagedTableError(path, "its header")
+            raise DamagedTableError(path, "is damaged in its header")
         found, expected_size, self._slots, present, *figures = _HEADER.unpack(header)
-        if (found, expected_size) != (fingerprint, size):
-            raise DamagedTableError(path, "its header")
+        if (found, expected_size) != (fingerprint, self._size):
+            raise DamagedTableError(path, "is damaged in its header")
         self.names = tuple(name for bit, name in enumerate(PLANES) if present >> bit & 1)
         self.figures = TableFigures(*figures)
         self._numbers = _block_numbers(self.names, self._slots)
@@ -104,22 +105,31 @@ class TableFile:
 
     def _read(self, run: range) -> list[bytes]:
         found = []
-        try:
-            with self.path.open("rb", buffering=0) as stream:
-                stream.seek(_INDEX_START + _ENTRY.size * run.start)
-                entries = _ENTRY.iter_unpack(stream.read(_ENTRY.size * len(run)))
-                for number, (offset, size, checksum) in zip(run, entries, strict=False):
-                    stream.seek(offset)
-                    packed = stream.read(min(size, 2 * BLOCK))
-                    if len(packed) != size or zlib.crc32(packed, self._seed ^ number) != checksum:
-                        break
-                    found.append(packed)
-        except (OSError, OverflowError, ValueError, struct.error):
-            pass  # the file is gone or cut short, or its index points nowhere
+        with _reading(self.path, buffering=0) as stream, suppress(struct.error):  # if cut short
+            stream.seek(_INDEX_START + _ENTRY.size * run.start)
+            entries = _ENTRY.iter_unpack(stream.read(_ENTRY.size * len(run)))
+            for number, (offset, size, checksum) in zip(run, entries, strict=False):
+                stream.seek(min(offset, self._size))  # a damaged index may point anywhere
+                packed = stream.read(min(size, 2 * BLOCK))
+                if len(packed) != size or zlib.crc32(packed, self._seed ^ number) != checksum:
+                    break
+                found.append(packed)
         if len(found) < len(run):
             self.damaged = True
-            raise DamagedTableError(self.path, f"block {run[len(found)]:,}")
+            raise DamagedTableError(self.path, f"is damaged in block {run[len(found)]:,}")
         return found
+
+
+@contextmanager
+def _reading(path: Path, buffering: int = -1) -> Iterator[BinaryIO]:
+    """The open file. An error of the system keeps its cause, and names the file."""
+    try:
+        with path.open("rb", buffering) as stream:
+            yield stream
+    except FileNotFoundError:
+        raise DamagedTableError(path, "has been deleted") from None
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from None
 
 
 def _file_parts(fingerprint: bytes, table: MemoryTable, parallel_map: ParallelMap) -> list[bytes]:
@@ -181,7 +191,7 @@ class OldFile:
 
     def __init__(self, path: Path, fingerprint: bytes, rows: int, width: int) -> None:
         self.path, self.rows, self.width = path, rows, width
-        with path.open("rb") as stream:
+        with _reading(path) as stream:
             header, expected = stream.read(_OLD_HEADER.size), stream.read(8)
             checksum = zlib.crc32(header)
             while part := stream.read(2**20):
@@ -196,17 +206,14 @@ class OldFile:
         stride = (self.width + 31) & ~31
         last = min(first + total, self.rows * stride)
         parts = []
-        try:
-            with self.path.open("rb") as stream:
-                for row in range(first // stride, -(-last // stride)):
-                    start, stop = max(first - row * stride, 0), min(last - row * stride, stride)
-                    size = 2 * max(0, min(stop, self.width) - start)
-                    stream.seek(_OLD_START + 2 * ((plane * self.rows + row) * self.width + start))
-                    if len(part := stream.read(size)) < size:
-                        raise DamagedTableError(self.path)
-                    parts.append(part.ljust(2 * (stop - start), b"\0"))
-        except FileNotFoundError:
-            raise DamagedTableError(self.path) from None
+        with _reading(self.path) as stream:
+            for row in range(first // stride, -(-last // stride)):
+                start, stop = max(first - row * stride, 0), min(last - row * stride, stride)
+                size = 2 * max(0, min(stop, self.width) - start)
+                stream.seek(_OLD_START + 2 * ((plane * self.rows + row) * self.width + start))
+                if len(part := stream.read(size)) < size:
+                    raise DamagedTableError(self.path)
+                parts.append(part.ljust(2 * (stop - start), b"\0"))
         return b"".join(parts)
 
 
@@ -312,17 +319,17 @@ class TableCache:
         for folder in (self.folder, self._old_folder):
             try:
                 changed.append(folder.stat().st_mtime_ns)
-            except OSError:
+            except _NO_TABLES:
                 changed.append(0)
         return tuple(changed) if time.time_ns() - max(changed) > _SETTLING else None
 
     def _files(self, folder: Path) -> dict[Key, Stamp]:
         found = {}
-        with suppress(OSError), os.scandir(folder) as files:
+        with suppress(*_NO_TABLES), os.scandir(folder) as files:
             for file in files:
                 key = _key_of(file.name)
                 if key and file.name == self._name(*key):
-                    with suppress(OSError):
+                    with suppress(*_NO_TABLES):
                         found[key] = _stamp(file.stat())
         return found
 
@@ -342,7 +349,7 @@ class TableCache:
     def require(self, material: Material, measure: str) -> TableFile | OldTable:
         """`open` for a table that has been built. Raises DamagedTableError in place of None."""
         if (file := self.open(material, measure)) is None:
-            raise DamagedTableError(self.path(material, measure))
+            raise DamagedTableError(self.path(material, measure), "is missing or damaged")
         return file
 
     @contextmanager

@@ -32,11 +32,10 @@ ParallelMap = Callable[[Callable[[range], list[bytes]], Iterable[range]], Iterab
 
 
 class DamagedTableError(InputError):
-    """A table's file that fails its checks."""
+    """A table's file that fails its checks, or was deleted while in use. No other error is one."""
 
-    def __init__(self, path: Path, part: str = "") -> None:
-        where = f" in {part}" if part else ""
-        super().__init__(f'{path} is damaged{where}; "arena solve" builds it again')
+    def __init__(self, path: Path, problem: str = "is damaged") -> None:
+        super().__init__(f'{path} {problem}; "arena solve" builds it again')
         self.path = path
 
 
