@@ -1,4 +1,4 @@
-from libc.stdint cimport int64_t, uint8_t, uint16_t, uint32_t, uint64_t
+from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
 
 cdef extern from "bits.h" nogil:
     const int NOWHERE "32"
@@ -47,7 +47,6 @@ cdef extern from "bits.h":
     SearchEntry* entries "mill_items"(object array) except NULL
     uint64_t* words "mill_items"(object array) except NULL
     int* ints "mill_items"(object array) except NULL
-    int64_t* longs "mill_items"(object array) except NULL
     uint32_t* sets "mill_items"(object array) except NULL
     uint16_t* shorts "mill_items"(object view) except NULL
     uint8_t* octets "mill_items"(object array) except NULL

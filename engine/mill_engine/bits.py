@@ -162,6 +162,6 @@ def words(items: _Item) -> _Item:
     return items
 
 
-# The same for arrays of types "i", "q" and "I", for a bytearray, and for a view of type "H", which
-# must not be written to if it is read-only.
-ints = longs = sets = octets = shorts = words
+# The same for arrays of types "i" and "I", for bytes in an array or a view, and for a view of type
+# "H", which must not be written to if it is read-only.
+ints = sets = octets = shorts = words

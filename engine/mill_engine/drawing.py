@@ -18,7 +18,6 @@ Spot = tuple[float, float]
 _WIDEST = 16  # past this many grid steps, files or ranks without a point are left out
 _CURVE_STEPS = 32
 _BOWS = (0.6, -0.6, 0.8, -0.8, 0.45, -0.45, 1.2, -1.2, 1.5, -1.5, 2.0, -2.0)
-
 _CROSSINGS = {frozenset("─│"): "┼", frozenset("╱╲"): "╳"}
 
 _Cell = tuple[int, int]  # row from the top, column

@@ -23,8 +23,8 @@ cdef class SelfPlayBatch:
     cdef uint64_t[12288] firsts
 
     @cython.locals(
-        between_checks=int, index=int, sample=int64_t, first=int64_t,
-        end=int64_t, number=int64_t, game_seed=uint64_t, turns=int, game=MutablePosition, result=int,
+        between_checks=int, index=int, sample=int64_t, first=int64_t, end=int64_t, number=int64_t,
+        game_seed=uint64_t, turns=int, game=MutablePosition, result=int,
     )
     cpdef play(self, uint64_t seed, object games, double seconds)
 

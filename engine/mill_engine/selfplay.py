@@ -127,7 +127,7 @@ class SelfPlayBatch:
         return self._tally(length_items, shapes, kept)
 
     def _game(self, seed: int, recorded: bool) -> int:
-        """Plays one game on `game` and returns its length. `line` gets at least the first move."""
+        """Plays a new `game` and returns its length. `line` gets at least the first move."""
         game = self.game
         turns = self._open(seed)
         if not self.random:

@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import lru_cache
+from itertools import chain
 from math import comb
 from pathlib import Path
 from typing import NamedTuple
@@ -18,17 +19,8 @@ from mill_engine.catalog import BUILTIN_VARIANTS, get_variant
 from mill_engine.color import Color
 from mill_engine.machine import TooLargeError, check_room
 from mill_engine.position import Position, from_state, state_of
-from mill_engine.solving import plan
-from mill_engine.solving.build import (
-    BuildProgress,
-    PositionCounts,
-    build_in_memory,
-    build_tables,
-    count_reachable,
-    is_missing,
-    quietly,
-    reachable_stages,
-)
+from mill_engine.solving import build, plan
+from mill_engine.solving.build import BuildProgress, PositionCounts, quietly
 from mill_engine.solving.oracle import Oracle
 from mill_engine.solving.plan import Forecast, Key, Material, Pass, forecast
 from mill_engine.solving.storage import Stamp, TableCache
@@ -137,7 +129,9 @@ def solve_game(
     else:
         _check_game(variant)
         oracle = _build(variant, [start], threads, progress, announce)
-    return oracle, count_reachable(oracle, progress) if plan.is_timed(variant, start) else None
+    return oracle, build.count_reachable(oracle, progress) if plan.is_timed(
+        variant, start
+    ) else None
 
 
 def solve_position(
@@ -204,7 +198,7 @@ def is_small(variant: Variant) -> bool:
 @lru_cache(maxsize=32)
 def _on_the_spot(variant: Variant) -> Oracle:
     passes = plan.passes(variant, [Material.of(packed(variant).start)])
-    return Oracle(variant, build_in_memory(variant, passes))
+    return Oracle(variant, build.build_in_memory(variant, passes))
 
 
 @lru_cache(maxsize=16)
@@ -245,7 +239,7 @@ def _usable(variant: Variant, keys: Iterable[Key]) -> list[Key]:
 
 def _missing(variant: Variant, roots: Iterable[Material]) -> list[Pass]:
     cache = TableCache(variant)
-    return [wanted for wanted in plan.passes(variant, roots) if is_missing(cache, wanted)]
+    return [wanted for wanted in plan.passes(variant, roots) if build.is_missing(cache, wanted)]
 
 
 def _build(
@@ -261,7 +255,7 @@ def _build(
     repaired = set()
     while missing:
         try:
-            build_tables(variant, missing, threads, progress)
+            build.build_tables(variant, missing, threads, progress)
         except DamagedTableError as error:
             if error.path in repaired:
                 raise
@@ -279,7 +273,7 @@ def _check_game(variant: Variant) -> None:
         advice = f'; "{_solve_command(variant)} --endgames {most}" builds its smaller endgames'
     start, marks = Material.of(packed(variant).start), 0
     if plan.is_timed(variant, start):
-        marks = sum(plan.entries(start_symmetries(variant), s) for s in reachable_stages(variant))
+        marks = plan.entries(start_symmetries(variant), chain(*plan.reachable_stages(variant)))
     _check(variant, [start], f"solving {variant}", marks, advice)
 
 

@@ -10,7 +10,7 @@ from mill_engine.rules import is_compiled
 from mill_engine.solving import packing, plan
 from mill_engine.solving.index import PLANES, Planes, TableLayout, indexer_for
 from mill_engine.solving.oracle import Oracle
-from mill_engine.solving.plan import Key, Material, Pass, TableGroup, seconds_for
+from mill_engine.solving.plan import Key, Material, Pass, seconds_for
 from mill_engine.solving.retrograde import DueConversions, PartialTable, Retrograde
 from mill_engine.solving.seeding import Conversions, Seeder
 from mill_engine.solving.storage import MemoryTable, TableCache
@@ -293,7 +293,7 @@ def build_tables(
 
 def count_reachable(oracle: Oracle, progress: BuildProgress = quietly) -> PositionCounts:
     """Board, hands and side to move make a position, and no symmetry is taken out."""
-    stages = reachable_stages(oracle.variant)
+    stages = plan.reachable_stages(oracle.variant)
     materials = {material for stage in stages for material in stage}
     census = Census(oracle.variant, materials, oracle.tablebase)
     marks = {material: census.marks_of(*material) for material in materials}
@@ -304,11 +304,3 @@ def count_reachable(oracle: Oracle, progress: BuildProgress = quietly) -> Positi
             progress(done / total, "counting positions")
         done += sum(marks[material].layout.slots for material in stage)
     return PositionCounts(census.wins, census.draws, census.losses)
-
-
-def reachable_stages(variant: Variant) -> list[TableGroup]:
-    """The stages of the whole game in order, with the finished ones that need no table."""
-    stages = set(plan.explore(variant, [Material.of(packed(variant).start)]))
-    known = {material for stage in stages for material in stage}
-    ends = {end for material in known for end in plan.successors(variant, material)} - known
-    return plan.in_order(stages | {(end,) for end in ends})

@@ -48,7 +48,7 @@ class Subsets:
     def by_point(self) -> memoryview:
         """For each point, a byte for each set: 1 if it has that point."""
         found = memoryview(bytearray(self.size * self.total + 1))
-        view = packing.octets(found)
+        view = bits.octets(found)
         for point in range(self.size):
             for index in range(self.total):
                 view[point * self.total + index] = self.sets[index] >> point & 1
@@ -233,10 +233,10 @@ class Planes:
             elif name == "spoiled":
                 self.spoiled = packing.words(view)
             elif name == "low":
-                self.low = packing.octets(view)
+                self.low = bits.octets(view)
                 self.has_low = True
             else:
-                self.high = packing.octets(view)
+                self.high = bits.octets(view)
                 self.has_high = True
         return self.views[name]
 

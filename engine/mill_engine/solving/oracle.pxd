@@ -38,8 +38,8 @@ cdef class Judge:
     ) except -3
 
     @cython.locals(
-        game=MutablePosition, index=int, earlier=int, seen=int, board=uint64_t, own=uint32_t, opp=uint32_t,
-        odd=int, own_hand=int, opp_hand=int, code=int, stretch=int,
+        game=MutablePosition, index=int, earlier=int, seen=int, board=uint64_t, own=uint32_t,
+        opp=uint32_t, odd=int, own_hand=int, opp_hand=int, code=int, stretch=int,
     )
     cdef _list_barred(self)
 
@@ -55,8 +55,8 @@ cdef class Judge:
     ) except -3
 
     @cython.locals(
-        code=int, stretch=int, obstacles=int, wins=bint, moves=cython.int[1344], total=int, index=int,
-        move=int, after=int, quiet=bint, stands=bint, options=list, next_own=uint32_t,
+        code=int, stretch=int, obstacles=int, wins=bint, moves=cython.int[1344], total=int,
+        index=int, move=int, after=int, quiet=bint, stands=bint, options=list, next_own=uint32_t,
         next_opp=uint32_t, hand=int, later=int,
     )
     cdef bint _stands(
@@ -67,8 +67,8 @@ cdef class Judge:
     cpdef list follow(self, MutablePosition game, list moves, int first)
 
     @cython.locals(
-        game=MutablePosition, moves=cython.int[1344], index=int, table=int, hope=int, rank=int, best=int,
-        hopes=list, found=list,
+        game=MutablePosition, moves=cython.int[1344], index=int, table=int, hope=int, rank=int,
+        best=int, hopes=list, found=list,
     )
     cpdef list best_moves(self)
 

@@ -31,9 +31,7 @@ from mill_engine.symmetry import symmetries
 from mill_engine.variant import Variant, packed
 
 _DEPTH = 300
-
 _EFFORT_PER_PROBE = 200_000
-
 _EFFORT_PER_TURN = 20_000  # a few milliseconds
 
 

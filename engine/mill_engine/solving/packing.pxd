@@ -25,4 +25,3 @@ cdef extern from "packing.h" nogil:
 cdef extern from "bits.h":
     uint64_t* words "mill_items"(object view) except NULL
     uint32_t* numbers "mill_items"(object view) except NULL
-    uint8_t* octets "mill_items"(object view) except NULL

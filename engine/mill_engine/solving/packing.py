@@ -98,8 +98,3 @@ def words(view: memoryview) -> memoryview:
 def numbers(view: memoryview) -> memoryview:
     """`words` for unsigned numbers of 32 bits."""
     return view.cast("I")
-
-
-def octets(view: memoryview) -> memoryview:
-    """`words` for bytes."""
-    return view

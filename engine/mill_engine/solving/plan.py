@@ -114,6 +114,14 @@ def in_order(stages: Iterable[TableGroup]) -> list[TableGroup]:
     return sorted(stages, key=lambda s: (sum(s[0]), s[0].own_hand + s[0].opp_hand, len(s), s))
 
 
+def reachable_stages(variant: Variant) -> list[TableGroup]:
+    """The stages of the whole game in order, with the finished ones that need no table."""
+    stages = set(explore(variant, [Material.of(packed(variant).start)]))
+    known = {material for stage in stages for material in stage}
+    ends = {end for material in known for end in successors(variant, material)} - known
+    return in_order(stages | {(end,) for end in ends})
+
+
 def is_timed(variant: Variant, material: Material) -> bool:
     """Whether the table is small enough to count the turns to the end.
 

@@ -38,7 +38,7 @@ class Frontier:
         self.waiting = waiting
         self.kept = zeros(self.layout.slots // 4), zeros(self.layout.rows)
         self.marks = packing.words(self.kept[0])
-        self.flags = packing.octets(self.kept[1])
+        self.flags = bits.octets(self.kept[1])
 
     def add(self, row: int, columns: memoryview | list[int], total: int, value: int) -> None:
         """Reached the first `total` of these columns of a waiting row with the value."""
@@ -127,7 +127,7 @@ class PartialTable:
         self.now = Frontier(self.layout, self.waiting)
         self.next = Frontier(self.layout, self.waiting)
         self.kept = zeros(self.waiting.slots if slides else 1)
-        self.counts = packing.octets(self.kept)
+        self.counts = bits.octets(self.kept)
 
     def advance(self) -> None:
         """Goes on to the next level. The work on a level leaves its frontier empty."""

@@ -147,12 +147,12 @@ class Seeder:
         self.won, self.lost = self._column_list(), self._column_list()
         self.others, self.closers = self._column_list(), self._column_list()
         self.best = bits.shorts(self._keep(zeros(2 * self.width).cast("H")))
-        self.quiet = packing.octets(self._keep(zeros(self.width)))
-        self.kinds = packing.octets(self._keep(zeros(self.width)))
+        self.quiet = bits.octets(self._keep(zeros(self.width)))
+        self.kinds = bits.octets(self._keep(zeros(self.width)))
         self.late = zeros(4 * most_rows * self.width), zeros(4 * most_rows * self.width)
         self.offsets, self.keys = packing.numbers(self.late[0]), packing.numbers(self.late[1])
         if self.table.slides:
-            self.holds = packing.octets(self._keep(self.columns.by_point()))
+            self.holds = bits.octets(self._keep(self.columns.by_point()))
         if self.placing is not None:
             larger = self.columns.extensions(self.placing.layout.columns)
             self.extensions = packing.numbers(self._keep(larger))

@@ -92,10 +92,10 @@ class TableReader:
     def level(self, slot: int) -> int:
         offset = slot & (1 << _BLOCK_BITS) - 1
         block = self._block("low", self.low, slot >> _BLOCK_BITS)
-        level = packing.octets(block)[offset]
+        level = bits.octets(block)[offset]
         if self.has_high:
             block = self._block("high", self.high, slot >> _BLOCK_BITS)
-            level += 256 * packing.octets(block)[offset]
+            level += 256 * bits.octets(block)[offset]
         return level
 
     def _block(self, name: str, blocks: dict[int, memoryview], number: int) -> memoryview:
@@ -216,7 +216,7 @@ class Reached:
         self.own_hand = material.own_hand
         self.opp_hand = material.opp_hand
         self.kept = zeros(self.layout.slots)
-        self.marks = packing.octets(self.kept)
+        self.marks = bits.octets(self.kept)
 
 
 class Census:
