@@ -230,11 +230,7 @@ def _oracle_of(variant: Variant, keys: Iterable[Key]) -> Oracle:
 def _usable(variant: Variant, keys: Iterable[Key]) -> list[Key]:
     """Another variant may have left tables with more pieces, or under another quiet limit."""
     measures = plan.LENGTHS, plan.STRETCHES, plan.limited(variant)
-    return [
-        (m, measure)
-        for m, measure in keys
-        if measure in measures and max(m.own + m.own_hand, m.opp + m.opp_hand) <= variant.pieces
-    ]
+    return [(m, its) for m, its in keys if its in measures and max(m.pieces) <= variant.pieces]
 
 
 def _missing(variant: Variant, roots: Iterable[Material]) -> list[Pass]:
@@ -284,7 +280,8 @@ def _check(
     missing = _missing(variant, roots)
     if missing or marks:
         cost = forecast(variant, missing)
-        check_room(what, max(cost.memory, marks), cost.disk, TableCache(variant).folder, advice)
+        folder = TableCache(variant).folder
+        check_room(what, max(cost.memory, marks), cost.most_disk, folder, advice)
     for material in (m for wanted in missing for m in wanted.stage):
         rows = [plan.shape(symmetries(variant), m)[0] for m in (material, material.swapped)]
         if max(rows) >= _MOST_ROWS:

@@ -5,6 +5,7 @@ from functools import lru_cache
 from math import comb, prod
 from typing import NamedTuple
 
+from mill_engine.catalog import get_variant
 from mill_engine.notation import State
 from mill_engine.rules import is_compiled
 from mill_engine.symmetry import symmetries
@@ -21,10 +22,15 @@ _MOST_TIMED = 460_000_000  # entries; Nine Men's Morris has 454 million up to 6v
 # tables stay in the processor's cache, and are quicker.
 _SECONDS = {True: 150e-9, False: 40e-9}  # an entry, by whether its stage has quiet turns
 _UNCOMPILED = 300  # times as long
-_DISK = {True: 0.25, False: 0.09}  # bytes an entry, by whether it has levels
-_MEMORY = {True: 3.25, False: 1.0}  # likewise, while it is solved
+_MEMORY = {True: 3.25, False: 1.0}  # bytes an entry while it is solved, by whether it has levels
 _DUE = 4  # bytes more for an entry whose conversion has a length
 _INTERPRETER = 50e6
+
+# Bytes an entry on disk: in a table that is nearly all draws, in another with levels, and without.
+# Draws pack best, and the board of Nine Men's Morris has the most.
+_DISK, _DISK_OF_MORRIS = (0.11, 0.4, 0.15), (0.012, 0.25, 0.08)
+_FEW = 5  # pieces a side, which seldom force a win where the last three fly or mills do nothing
+_MARGIN = 1.3
 
 
 class Material(NamedTuple):
@@ -38,6 +44,10 @@ class Material(NamedTuple):
     @staticmethod
     def of(state: State) -> "Material":
         return Material(state[0].bit_count(), state[1].bit_count(), state[2], state[3])
+
+    @property
+    def pieces(self) -> tuple[int, int]:
+        return self.own + self.own_hand, self.opp + self.opp_hand
 
     @property
     def swapped(self) -> "Material":
@@ -127,7 +137,7 @@ def is_timed(variant: Variant, material: Material) -> bool:
 
     That goes by the endgames which it can lead to, so all that a timed table reads is timed too.
     """
-    fewer, more = sorted((material.own + material.own_hand, material.opp + material.opp_hand))
+    fewer, more = sorted(material.pieces)
     return _endgame_entries(symmetries(variant), fewer, more) <= _MOST_TIMED
 
 
@@ -211,6 +221,7 @@ class Forecast(NamedTuple):
     seconds: float  # on one core
     memory: int  # bytes at the peak
     disk: int
+    most_disk: int  # what must be free: it has a margin, and does not count on draws
 
 
 def seconds_for(variant: Variant, wanted: Pass) -> float:
@@ -221,15 +232,21 @@ def seconds_for(variant: Variant, wanted: Pass) -> float:
 
 def forecast(variant: Variant, passes: Sequence[Pass]) -> Forecast:
     group = symmetries(variant)
-    memory = disk = 0.0
+    drawish = variant.mill == "none" or (variant.mill == "remove" and variant.flying)
+    morris = drawish and variant.neighbours == get_variant("nine-mens-morris").neighbours
+    drawn_rate, level_rate, value_rate = _DISK_OF_MORRIS if morris else _DISK
+    memory = disk = most_disk = 0.0
     for wanted in passes:
         lengths = wanted.measure == LENGTHS
         levels = lengths or _stage_slides(variant, wanted.stage)
         size = entries(group, wanted.stage)
         read = sum(entries(group, later) for later in needs(variant, wanted.stage))
         memory = max(memory, size * (_MEMORY[levels] + _DUE * lengths) + read * (lengths + 0.25))
-        disk += size * _DISK[levels]
+        rate = level_rate if levels else value_rate
+        disk += size * (drawn_rate if drawish and max(wanted.stage[0].pieces) <= _FEW else rate)
+        most_disk += size * rate * _MARGIN
     materials = {material for wanted in passes for material in wanted.stage}
     indexes = sum(10 * comb(len(variant.points), own) for own in {m.own for m in materials})
     seconds = sum(seconds_for(variant, wanted) for wanted in passes)
-    return Forecast(len(materials), seconds, int(memory + indexes + _INTERPRETER), int(disk))
+    memory += indexes + _INTERPRETER
+    return Forecast(len(materials), seconds, int(memory), int(disk), int(most_disk))
