@@ -24,7 +24,7 @@ cdef class MutablePosition:
     cdef inline int _visit(self, uint64_t board) noexcept nogil
 
     @cython.locals(moved=uint32_t, hand=int)
-    cdef int play(self, int move) noexcept nogil
+    cdef inline int play(self, int move) noexcept nogil
 
     cdef int play_out(self, uint64_t seed, int turns) noexcept nogil
 

@@ -7,10 +7,11 @@ from itertools import islice
 from mill_engine.variant import Variant, packed
 
 MAX_SYMMETRIES = 256
+Symmetries = tuple[tuple[int, ...], ...]
 
 
 @lru_cache(maxsize=64)
-def symmetries(variant: Variant) -> tuple[tuple[int, ...], ...]:
+def symmetries(variant: Variant) -> Symmetries:
     """Every renumbering of the points that keeps all neighbours and mills, the identity first.
 
     Point i goes to `symmetry[i]`, and they form a group. A board with more than MAX_SYMMETRIES,
@@ -22,7 +23,7 @@ def symmetries(variant: Variant) -> tuple[tuple[int, ...], ...]:
     return tuple(found)
 
 
-def start_symmetries(variant: Variant) -> tuple[tuple[int, ...], ...]:
+def start_symmetries(variant: Variant) -> Symmetries:
     """The symmetries that also keep the start position."""
     white, black = packed(variant).start[:2]
     holders = [(white >> at & 1, black >> at & 1) for at in range(len(variant.points))]

@@ -39,7 +39,6 @@ SWITCHES: dict[str, Any] = {
 KEYS = ("name", "title", "description", "aliases", "points", "lines", "mills", "start", *SWITCHES)
 TRUTH_WORDS = dict.fromkeys(("true", "yes", "on", "1"), True)
 TRUTH_WORDS |= dict.fromkeys(("false", "no", "off", "0"), False)
-_MILL_EFFECTS = ("none", "remove", "win")
 _MAX_NAME = 64
 _MAX_DESCRIPTION = 1000
 
@@ -366,7 +365,7 @@ def _check_rules(variant: Variant) -> None:
     links = sum(map(len, variant.neighbours.values())) // 2
     if links > rules.MAX_LINKS:
         raise _mistake("lines", f"joins {links} pairs of points; the limit is {rules.MAX_LINKS}")
-    if variant.mill not in _MILL_EFFECTS:
+    if variant.mill not in ("none", "remove", "win"):
         raise _mistake("mill", 'must be "none", "remove" or "win"')
     if variant.mill != "none" and not variant.mills:
         raise _mistake("mill", f'is "{variant.mill}", but the board has no mill; set it to "none"')

@@ -38,3 +38,8 @@ def test_bad_input_raises_an_arena_error(call, kind):
     with pytest.raises(ArenaError) as caught:
         call()
     assert isinstance(caught.value, kind)
+
+
+def test_a_count_may_be_written_as_a_float():
+    assert search(START, nodes=1e3, seed=1) == search(START, nodes=1000, seed=1)
+    assert playouts(START, 1e2, seed=1) == playouts(START, 100, seed=1)

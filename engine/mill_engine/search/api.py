@@ -106,9 +106,10 @@ def _check(position: object) -> None:
 
 
 def _count(name: str, value: object, most: int) -> int:
-    """It may be written as a float, as in `nodes=1e5`."""
-    exact = int(value) if isinstance(value, float) and value.is_integer() else value
-    return whole(name, exact, 1, most)
+    """`whole`, but quick for a bot that calls in a loop, and it takes a float such as `1e5`."""
+    if isinstance(value, (int, float)) and 1 <= value <= most and value == int(value):
+        return int(value)
+    return whole(name, value, 1, most)
 
 
 def _seconds(time: float) -> float:

@@ -345,5 +345,5 @@ def _exact_odds(variant: Variant) -> Odds:
 
 
 def _layer(key: _Node) -> tuple[int, int]:
-    material = Material(key[0].bit_count(), key[1].bit_count(), key[2], key[3])
-    return sum(material), material.own_hand + material.opp_hand
+    """The pieces in all, and those in hand."""
+    return (key[0] | key[1]).bit_count() + key[2] + key[3], key[2] + key[3]

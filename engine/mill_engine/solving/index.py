@@ -14,7 +14,7 @@ from math import comb
 from mill_engine import bits
 from mill_engine.rules import union_table
 from mill_engine.solving import packing
-from mill_engine.solving.plan import Symmetries
+from mill_engine.symmetry import Symmetries
 
 PLANES = ("values", "spoiled", "low", "high")
 _HUGE_PAGE = 2**21

@@ -72,12 +72,11 @@ def share_pair(words: memoryview, slot: int, pair: int) -> None:
         words[slot >> 5] |= pair << 2 * (slot & 31)
 
 
-def fetch_pair(words: memoryview, slot: int) -> None:
-    """Asks the processor to bring an entry into its cache."""
+def fetch_pair(items: memoryview, index: int) -> None:
+    """Asks the processor to bring an entry into its cache. `fetch_octet` does so for a byte."""
 
 
-def fetch_octet(octets: memoryview, index: int) -> None:
-    """`fetch_pair` for a byte."""
+fetch_octet = fetch_pair
 
 
 def low_bits(word: int) -> int:

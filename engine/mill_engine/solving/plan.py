@@ -8,10 +8,8 @@ from typing import NamedTuple
 from mill_engine.catalog import get_variant
 from mill_engine.notation import State
 from mill_engine.rules import is_compiled
-from mill_engine.symmetry import symmetries
+from mill_engine.symmetry import Symmetries, symmetries
 from mill_engine.variant import Variant, packed
-
-Symmetries = tuple[tuple[int, ...], ...]
 
 # What the levels of a stored table count: see `measures`.
 LENGTHS, STRETCHES = "lengths", "stretches"

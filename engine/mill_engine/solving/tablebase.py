@@ -11,16 +11,18 @@ when the winner hurries there and the loser delays it.
 from collections import deque
 from collections.abc import Callable, Collection, Iterable, Mapping
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from mill_common.errors import InputError
 from mill_engine import bits
 from mill_engine.rules import Rules
 from mill_engine.solving import packing
 from mill_engine.solving.index import Indexer, TableLayout, indexer_for, zeros
-from mill_engine.solving.plan import Material
 from mill_engine.symmetry import start_symmetries
 from mill_engine.variant import Variant, packed
+
+if TYPE_CHECKING:  # a search imports this module, and plans nothing
+    from mill_engine.solving.plan import Material
 
 _BLOCK_BITS = 14
 BLOCK = 1 << _BLOCK_BITS  # bytes of a plane
@@ -115,7 +117,7 @@ class MaterialTable:
     def __init__(
         self,
         indexer: Indexer,
-        material: Material,
+        material: "Material",
         lengths: StoredTable | None,
         stretches: StoredTable | None,
         limited: StoredTable | None,
@@ -136,7 +138,7 @@ class MaterialTable:
 class Tablebase:
     """Some tables of one variant. A look-up that meets a damaged block raises DamagedTableError."""
 
-    def __init__(self, rules: Rules, tables: Mapping[Material, MaterialTable]) -> None:
+    def __init__(self, rules: Rules, tables: Mapping["Material", MaterialTable]) -> None:
         self.rules = rules
         self.fewest = 3 if self.rules.mill_removes else 0
         self.tables = {key(m.own, m.opp, m.own_hand, m.opp_hand): tables[m] for m in tables}
@@ -211,7 +213,7 @@ class Reached:
     say that it has been counted so.
     """
 
-    def __init__(self, indexer: Indexer, material: Material) -> None:
+    def __init__(self, indexer: Indexer, material: "Material") -> None:
         self.layout = TableLayout(indexer, material.own, material.opp)
         self.own_hand = material.own_hand
         self.opp_hand = material.opp_hand
@@ -222,7 +224,7 @@ class Reached:
 class Census:
     """Counts the positions that play can reach, by their value. `values` must be complete."""
 
-    def __init__(self, variant: Variant, materials: Iterable[Material], values: Tablebase) -> None:
+    def __init__(self, variant: Variant, materials: set["Material"], values: Tablebase) -> None:
         indexer, start = indexer_for(start_symmetries(variant)), packed(variant).start
         self.rules = packed(variant).rules
         self.values = values
