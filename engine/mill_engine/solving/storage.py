@@ -141,7 +141,8 @@ def _file_parts(fingerprint: bytes, table: MemoryTable, parallel_map: ParallelMa
 
     def pack(name: str, run: range) -> list[bytes]:
         packer = zstandard.ZstdCompressor(compression_params=settings)
-        return [packer.compress(table.block(name, number)) for number in run]
+        # The copy frees the room that zstd leaves for the worst case.
+        return [bytes(memoryview(packer.compress(table.block(name, n)))) for n in run]
 
     slots = table.planes.layout.slots
     blocks: list[bytes] = []
