@@ -17,7 +17,7 @@ from arena.players.seats.builtin import builtin_policy
 from arena.simulation.self_play import plan_self_play
 from benchmarks.row import Row
 from benchmarks.sanmill import NoCounterError, Sanmill
-from mill_engine.perft import perft
+from mill_engine.position import perft
 from mill_engine.search.alphabeta import AlphaBeta
 from mill_engine.search.mcts import Mcts
 

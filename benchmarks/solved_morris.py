@@ -47,7 +47,7 @@ def measure(workspace: Path, games: int = 4) -> list[str]:
 
 def agreement(oracle: Oracle, reference: dict[str, Any]) -> str:
     def letter(position: Position) -> str:
-        return _LETTERS[oracle.shelf.value(*state_of(position)[:4])]
+        return _LETTERS[oracle.tablebase.value(*state_of(position)[:4])]
 
     ours = {str(material): list(stats[:3]) for material, stats in oracle.tallies.items()}
     tables = [ours.get(name) == counts for name, counts in reference["tables"].items()]

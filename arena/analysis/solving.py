@@ -9,14 +9,14 @@ from arena.system import usable_cores
 from mill_common import checks
 from mill_common.errors import UsageError, WrongTypeError
 from mill_common.words import describe_duration, plural
+from mill_engine.machine import size_text
 from mill_engine.move import Move
 from mill_engine.position import Position
 from mill_engine.solving import api
-from mill_engine.solving.builder import Progress, quietly
-from mill_engine.solving.capacity import size_text
-from mill_engine.solving.forecast import Forecast
+from mill_engine.solving.build import BuildProgress, quietly
 from mill_engine.solving.oracle import Oracle, Verdict
-from mill_engine.solving.stored import DamagedTableError
+from mill_engine.solving.plan import Forecast
+from mill_engine.solving.tablebase import DamagedTableError
 from mill_engine.variant import Variant
 
 Row = dict[str, Any]
@@ -57,7 +57,7 @@ def solve_rows(
     position: Position | str | None = None,
     endgames: int | None = None,
     workers: int | None = None,
-    progress: Progress = quietly,
+    progress: BuildProgress = quietly,
     warn: Callable[[str], None] = lambda _: None,
     note: Callable[[str], None] = lambda _: None,
 ) -> list[Row]:
@@ -123,7 +123,7 @@ def _position_of(variant: Variant, given: Position | str) -> Position:
 def _solved_row(
     position: Position,
     threads: int,
-    progress: Progress,
+    progress: BuildProgress,
     announce: api.Announce,
     warn: Callable[[str], None],
 ) -> Row:

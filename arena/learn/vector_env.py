@@ -14,7 +14,7 @@ from mill_engine import bits
 from mill_engine.color import Color
 from mill_engine.errors import IllegalMoveError
 from mill_engine.position import Position
-from mill_engine.stepping.games import ALTERNATE, SteppedGames
+from mill_engine.stepping import ALTERNATE, SteppedGames
 from mill_engine.variant import packed
 
 MAX_GAMES = 65_536  # each keeps 8 kB of history for the repetition rule

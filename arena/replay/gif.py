@@ -11,7 +11,7 @@ from arena.replay import frames as playback
 from arena.replay.frames import Frame, Mark
 from arena.replay.lettering import Lettering
 from mill_engine.color import Color
-from mill_engine.drawing.layout import Spot, layout, mat_tiles
+from mill_engine.drawing import Spot, layout, mat_tiles
 from mill_engine.variant import Variant
 
 _ZOOM = 2  # drawn this much larger and then reduced, as Pillow does not smooth shapes

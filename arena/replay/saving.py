@@ -11,7 +11,7 @@ from arena.replay.frames import describe_bare_result
 from mill_common.errors import ArenaError, UsageError
 from mill_common.files import exists, write_atomically
 from mill_common.words import plural
-from mill_engine.drawing.layout import mat_tiles
+from mill_engine.drawing import mat_tiles
 
 PAGE_GAMES = 1000
 

@@ -23,7 +23,7 @@ from arena.replay import frames as playback
 from arena.replay.frames import Frame
 from mill_common.words import escape_controls, shorten
 from mill_engine.color import Color
-from mill_engine.drawing.layout import Spot, layout, mat_tiles
+from mill_engine.drawing import Spot, layout, mat_tiles
 from mill_engine.endings import FORFEITS
 from mill_engine.position import Position
 from mill_engine.variant import Variant, packed

@@ -35,7 +35,7 @@ from arena.stats.present.numbers import absent
 from arena.stats.ratings import AT_LEAST, AT_MOST
 from arena.stats.sample import Codes, Mask
 from mill_common.words import escape_controls
-from mill_engine.drawing.layout import layout
+from mill_engine.drawing import layout
 from mill_engine.endings import ENDINGS, FORFEITS, HUMAN_ENDINGS
 from mill_engine.variant import Variant
 

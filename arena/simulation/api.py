@@ -13,7 +13,7 @@ from mill_common import checks
 from mill_common.checks import PathLike
 from mill_common.errors import UsageError
 from mill_common.files import write_atomically
-from mill_engine.compiled import describe_engine, is_compiled
+from mill_engine.rules import describe_engine, is_compiled
 
 CHART_KINDS = ("png", "svg", "pdf")
 

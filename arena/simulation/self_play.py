@@ -17,8 +17,7 @@ from mill_engine.color import Color
 from mill_engine.move import Move
 from mill_engine.position import Position
 from mill_engine.search.policy import Policy
-from mill_engine.selfplay.batch import SelfPlayBatch
-from mill_engine.selfplay.tally import Played, SelfPlayCounts
+from mill_engine.selfplay import Played, SelfPlayBatch, SelfPlayCounts
 from mill_engine.symmetry import start_symmetries
 from mill_engine.variant import Variant
 

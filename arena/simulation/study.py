@@ -17,7 +17,7 @@ from mill_common import checks
 from mill_common.errors import UsageError
 from mill_common.words import shorten
 from mill_engine.catalog import BUILTIN_VARIANTS
-from mill_engine.selfplay.tally import SAMPLE, SelfPlayCounts
+from mill_engine.selfplay import SAMPLE, SelfPlayCounts
 from mill_engine.variant import Variant
 
 GAMES = 1000

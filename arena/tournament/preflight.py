@@ -15,8 +15,8 @@ from arena.tournament.referee import TRIES
 from arena.tournament.request import Execution, Warn
 from arena.workers.pool import run_job
 from mill_common.errors import ArenaError, UsageError
-from mill_engine.compiled import describe_engine, is_compiled
 from mill_engine.position import Position
+from mill_engine.rules import describe_engine, is_compiled
 from mill_engine.variant import Variant
 
 

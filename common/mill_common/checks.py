@@ -1,7 +1,6 @@
 """Checks of the flags and keywords that users give. `what` names one in an error."""
 
 import os
-import secrets
 from collections.abc import Collection, Hashable, Iterable
 from numbers import Integral, Real
 from typing import Any, TypeGuard, TypeVar
@@ -44,7 +43,9 @@ def number(what: str, value: object, low: float, high: float, unit: str = "") ->
 
 def seed(what: str, value: object) -> int:
     """The seed, or for None a new one."""
-    return secrets.randbelow(10**9) if value is None else whole(what, value, 0, MAX_SEED)
+    return (
+        int.from_bytes(os.urandom(8)) % 10**9 if value is None else whole(what, value, 0, MAX_SEED)
+    )
 
 
 def switch(what: str, value: object) -> bool:

@@ -5,17 +5,19 @@ import os
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 from itertools import combinations
+from pathlib import Path
 
 import pytest
+from filelock import FileLock
 
 from arena import Position
 from arena.analysis.solving import exact_moves, exact_value, solve_rows
+from mill_engine import machine
 from mill_engine.catalog import get_variant
 from mill_engine.solving import api as solved
-from mill_engine.solving import capacity
-from mill_engine.solving.cache import Cache
 from mill_engine.solving.plan import LENGTHS, Material
-from mill_engine.solving.stored import DamagedTableError
+from mill_engine.solving.storage import TableCache
+from mill_engine.solving.tablebase import DamagedTableError
 from played import grade_game, random_game
 from samples import DATA
 
@@ -25,7 +27,7 @@ VARIANT = get_variant("six-mens-morris")
 @pytest.fixture(autouse=True)
 def cache(tmp_path, monkeypatch):
     monkeypatch.setenv("MILL_ARENA_CACHE", str(tmp_path / "cache"))
-    return Cache(VARIANT)
+    return TableCache(VARIANT)
 
 
 def available(variant=VARIANT):
@@ -125,12 +127,55 @@ def test_a_build_does_not_rest_on_a_damaged_block(cache):
     assert path.read_bytes() == sound
 
 
+def failing(code):
+    def fail(*given, **named):
+        raise OSError(code, os.strerror(code))
+
+    return fail
+
+
+@pytest.mark.parametrize("code", [errno.EMFILE, errno.EIO, errno.EACCES], ids=errno.errorcode.get)
+def test_a_table_that_cannot_be_read_just_now_is_not_called_damaged(cache, monkeypatch, code):
+    solved.solve_game(FOUR)
+    start, files = Position.start(FOUR), cache.listing()
+    assert available(FOUR)  # the headers are read, and no block is
+    asks = (exact_value, solved.oracle_for(FOUR).probe, lambda _: solve_rows(FOUR))
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "open", failing(code))
+        for ask in asks:
+            with pytest.raises(OSError, match=rf"{os.strerror(code)}: .*\.(lengths|stretches)"):
+                ask(start)
+    assert solved.damaged_tables(FOUR) == []
+    assert exact_value(start) == "draw"
+    solved.solve_game(FOUR)
+    assert cache.listing() == files
+
+
+def test_a_folder_that_cannot_be_listed_just_now_is_not_taken_for_empty(cache, monkeypatch):
+    solved.solve_endgames(VARIANT, 3)
+    os.utime(cache.folder, (1e9, 1e9))
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "scandir", failing(errno.EMFILE))
+        with pytest.raises(OSError, match="Too many open files"):
+            available()
+    assert available() == {"3v3"}
+
+
+def test_a_table_that_is_deleted_while_in_use_is_said_to_be(cache):
+    solved.solve_game(FOUR)
+    oracle, start = solved.oracle_for(FOUR), Position.start(FOUR)
+    cache.path(Material(0, 0, 4, 4), LENGTHS).unlink()
+    assert oracle.probe(start) is None
+    with pytest.raises(DamagedTableError, match=r"0\+4v0\+4.lengths has been deleted"):
+        oracle.probe(start, strict=True)
+
+
 def test_a_folder_that_has_long_been_still_is_listed_once_until_it_changes(cache, monkeypatch):
     solved.solve_endgames(VARIANT, 3)
     os.utime(cache.folder, (1e9, 1e9))
     assert available() == {"3v3"}
     with monkeypatch.context() as patch:
-        patch.delattr(Cache, "listing")
+        patch.delattr(TableCache, "listing")
         assert available() == {"3v3"}
     solved.solve_endgames(VARIANT, 4)
     assert "4v4" in available()
@@ -146,10 +191,10 @@ def test_a_copied_folder_serves_as_it_is(tmp_path, monkeypatch):
 
 def test_tables_of_format_1_are_read_and_built_upon(cache, tmp_path, monkeypatch):
     def entries():
-        shelf = solved.oracle_for(VARIANT).shelf
+        tablebase = solved.oracle_for(VARIANT).tablebase
         sets = [sum(1 << n for n in points) for points in combinations(range(16), 3)]
         states = [(a, b, 0, 0) for a in sets[::7] for b in sets if not a & b]
-        return [(shelf.value(*s), shelf.code(*s), shelf.stretch(*s)) for s in states]
+        return [(tablebase.value(*s), tablebase.code(*s), tablebase.stretch(*s)) for s in states]
 
     tallies = solved.solve_endgames(VARIANT, 4).tallies
     fresh = {file.name: file.read_bytes() for file in cache.folder.glob("?v?.*")}
@@ -158,7 +203,7 @@ def test_tables_of_format_1_are_read_and_built_upon(cache, tmp_path, monkeypatch
     monkeypatch.setenv("MILL_ARENA_CACHE", str(tmp_path / "old"))
     assert entries() == expected
     assert solved.solve_endgames(VARIANT, 4).tallies == tallies
-    built = {file.name: file.read_bytes() for file in Cache(VARIANT).folder.glob("?v?.*")}
+    built = {file.name: file.read_bytes() for file in TableCache(VARIANT).folder.glob("?v?.*")}
     assert built == {name: data for name, data in fresh.items() if not name.startswith("3v3")}
 
     [old] = (tmp_path / "old").rglob("3v3.table")
@@ -173,7 +218,7 @@ def test_a_table_of_other_rules_is_not_taken(cache):
     solved.solve_endgames(flying, 3)
     assert available() == set()
     cache.folder.mkdir()
-    for file in Cache(flying).folder.iterdir():
+    for file in TableCache(flying).folder.iterdir():
         shutil.copy(file, cache.folder)
     assert available() == set()
     assert available(get_variant("six-mens-morris:flying=true,remove_from_mills=always")) == set()
@@ -200,8 +245,8 @@ def test_an_interrupted_build_goes_on_from_the_last_finished_table(cache):
 
 
 def test_two_builders_build_each_table_once(monkeypatch):
-    saved, save = [], Cache.save
-    monkeypatch.setattr(Cache, "save", lambda *given: (saved.append(given[1:3]), save(*given)))
+    saved, save = [], TableCache.save
+    monkeypatch.setattr(TableCache, "save", lambda *given: (saved.append(given[1:3]), save(*given)))
 
     def build(_):
         worked = set()
@@ -215,6 +260,46 @@ def test_two_builders_build_each_table_once(monkeypatch):
     assert len(saved) == len(set(saved)) == 8
 
 
+def test_a_build_says_that_it_waits_for_another_and_then_goes_on(cache):
+    cache.folder.mkdir(parents=True)
+    other = FileLock(cache.folder / "lock")
+    other.acquire()
+    statuses = []
+
+    def hear(share, status):
+        statuses.append(status)
+        other.release()
+
+    solved.solve_endgames(VARIANT, 3, 1, hear)
+    assert statuses[0] == "waiting for another build"
+    assert set(statuses[1:]) == {"3v3"}
+
+
+def test_a_table_takes_its_name_though_a_virus_scanner_holds_it_at_first(cache, monkeypatch):
+    replace, refused = Path.replace, []
+
+    def scanned(source, target):
+        if target.name in refused:
+            return replace(source, target)
+        refused.append(target.name)
+        error = PermissionError(errno.EACCES, "Access is denied")
+        error.winerror = 5
+        raise error
+
+    monkeypatch.setattr(Path, "replace", scanned)
+    solved.solve_endgames(VARIANT, 3)
+    assert refused == ["3v3.lengths", "3v3.stretches"]
+    assert available() == {"3v3"}
+
+
+def test_a_build_clears_away_the_part_of_a_table_that_a_killed_one_left(cache):
+    cache.folder.mkdir(parents=True)
+    (cache.folder / ".5v5.lengths.999999999.tmp").write_bytes(b"part")
+    solved.solve_endgames(VARIANT, 3)
+    left = {file.name for file in cache.folder.iterdir()} - {"lock"}
+    assert left == {"3v3.lengths", "3v3.stretches"}
+
+
 def test_a_full_disk_names_the_table_and_leaves_no_part_of_it(cache, monkeypatch):
     def full(descriptor):
         raise OSError(errno.ENOSPC, "No space left on device")
@@ -226,14 +311,14 @@ def test_a_full_disk_names_the_table_and_leaves_no_part_of_it(cache, monkeypatch
 
 
 def test_a_request_beyond_the_memory_is_refused_before_anything_is_written(cache, monkeypatch):
-    monkeypatch.setattr(capacity, "free_memory", lambda: 10**8)
+    monkeypatch.setattr(machine, "free_memory", lambda: 10**8)
     with pytest.raises(
-        capacity.TooLargeError, match=r"need \d\d\d\.\d MB of memory, and 100\.0 MB is"
+        machine.TooLargeError, match=r"need \d\d\d\.\d MB of memory, and 100\.0 MB is"
     ):
         solved.solve_endgames(get_variant("nine-mens-morris"), 5)
     assert not cache.folder.parent.parent.exists()
 
 
 def test_a_request_beyond_the_disk_is_refused(tmp_path):
-    with pytest.raises(capacity.TooLargeError, match=r"need 9,000\.0 TB of disk space in "):
-        capacity.check_room("this", 0, 9 * 10**15, tmp_path / "not" / "made")
+    with pytest.raises(machine.TooLargeError, match=r"need 9,000\.0 TB of disk space in "):
+        machine.check_room("this", 0, 9 * 10**15, tmp_path / "not" / "made")

@@ -22,8 +22,7 @@ from arena.tournament.request import Execution
 from in_process import run
 from mill_engine.color import OUTCOMES
 from mill_engine.search.policy import Duel
-from mill_engine.selfplay.batch import SelfPlayBatch
-from mill_engine.selfplay.tally import SAMPLE, SelfPlayCounts
+from mill_engine.selfplay import SAMPLE, SelfPlayBatch, SelfPlayCounts
 from played import ALL_VARIANTS, USER_VARIANTS, short_name
 from samples import COUNTS
 

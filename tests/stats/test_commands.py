@@ -134,7 +134,7 @@ def test_a_table_of_draws_states_what_is_ruled_out(workspace):
     ],
 )
 def test_the_solved_value_stands_beside_the_estimate(workspace, monkeypatch, variant, words):
-    monkeypatch.setattr("mill_engine.solving.capacity.free_memory", lambda: 10**8)
+    monkeypatch.setattr("mill_engine.machine.free_memory", lambda: 10**8)
     write(workspace, ("a", "b", 1, 0), variant=variant)
     assert words in run("advantage").stdout
 

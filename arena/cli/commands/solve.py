@@ -60,8 +60,8 @@ def solve_command(
       arena solve nine-mens-morris
     """
     from arena.analysis.solving import solve_rows
-    from mill_engine.compiled import describe_engine, is_compiled
     from mill_engine.position import Position
+    from mill_engine.rules import describe_engine, is_compiled
     from mill_engine.solving.api import is_small
 
     rules = find_variant(variant)
@@ -85,11 +85,11 @@ def solve_command(
 
 def show_endgames(variant: Variant, rows: "list[Row]", output_format: str) -> None:
     from arena.analysis.solving import COUNTS
-    from mill_engine.solving.cache import Cache
+    from mill_engine.solving.storage import TableCache
 
     columns = [Column("table"), *(Column(key, spec=",") for key in (*COUNTS, "longest"))]
     print_rows(rows, columns, output_format, f"{variant.title}: endgames, for the side to move")
-    note(f"The tables are in {Cache(variant).folder}")
+    note(f"The tables are in {TableCache(variant).folder}")
 
 
 def show_position(position: Position, row: "Row", output_format: str) -> None:

@@ -14,9 +14,8 @@ from arena.players.seat import GameStart, Seat
 from arena.players.turn import TurnReply, TurnRequest
 from mill_common.errors import InputError, UsageError
 from mill_common.words import did_you_mean, shorten
-from mill_engine.search.deadline import fair_share
 from mill_engine.search.policy import Policy
-from mill_engine.search.policy_bot import PolicyBot
+from mill_engine.search.policy_bot import PolicyBot, fair_share
 from mill_engine.variant import Variant
 
 INSTANT = 0.0002  # the most that an instant policy pays for a turn; any more was a wait

@@ -2,14 +2,63 @@ cimport cython
 from libc.stdint cimport int64_t, uint32_t, uint64_t
 
 from mill_engine cimport bits
-from mill_engine.search.evaluation cimport Evaluation
-from mill_engine.search.ordering cimport Ordering
-from mill_engine.search.policy cimport Policy
+from mill_engine.playout cimport MutablePosition
 from mill_engine.rules cimport Rules
+from mill_engine.search.evaluation cimport Evaluation
+from mill_engine.search.policy cimport Policy
 from mill_engine.solving cimport packing
-from mill_engine.solving.table cimport TableSet
-from mill_engine.search.transpositions cimport Transpositions
-from mill_engine.walk cimport MutablePosition
+from mill_engine.solving.tablebase cimport Tablebase
+
+
+@cython.final
+cdef class Transpositions:
+    cdef object memory
+    cdef bits.SearchEntry* entries
+    cdef int size, era, oldest
+
+    cpdef forget(self)
+
+    cdef void age(self) noexcept
+
+    @cython.locals(first=int, at=int)
+    cdef int find(self, uint64_t key) noexcept
+
+    @cython.locals(at=int, entry=bits.SearchEntry)
+    cdef void store(
+        self, uint64_t key, int move, int score, int depth, bint lower, bint upper
+    ) noexcept
+
+    cdef inline int _pair(self, uint64_t key) noexcept
+
+
+@cython.final
+cdef class MoveOrdering:
+    cdef Rules rules
+    cdef tuple memory
+    cdef int* moves
+    cdef int* ranks
+    cdef int[66] killers
+    cdef int[8192] history
+    cdef int[1344] listed
+
+    @cython.locals(index=int)
+    cdef void forget(self) noexcept
+
+    @cython.locals(total=int, threats=uint32_t, killer=int, side=int, index=int, move=int, rank=int)
+    cdef int push(
+        self, uint32_t own, uint32_t opp, int own_hand, int opp_hand, int ply, int at
+    ) noexcept
+
+    @cython.locals(best=int, highest=int, index=int, move=int)
+    cdef int take(self, int at, int end) noexcept
+
+    cdef bint urgent(self, int at) noexcept
+
+    @cython.locals(bonus=int, index=int)
+    cdef void reward(self, int move, int ply, int depth, int first, int end) noexcept
+
+    @cython.locals(slot=int)
+    cdef inline void _learn(self, int move, int ply, int bonus) noexcept
 
 
 cdef class AlphaBeta(Policy):
@@ -17,9 +66,9 @@ cdef class AlphaBeta(Policy):
     cdef readonly int64_t nodes
     cdef public bint thorough
     cdef Rules rules
-    cdef TableSet shelf
+    cdef Tablebase tablebase
     cdef Evaluation evaluation
-    cdef Ordering ordering
+    cdef MoveOrdering ordering
     cdef Transpositions table
     cdef int max_depth, entries, root
     cdef int64_t max_nodes
@@ -33,7 +82,7 @@ cdef class AlphaBeta(Policy):
     cpdef new_game(self)
 
     @cython.locals(total=int, index=int, other=int)
-    cdef int choose(self, MutablePosition walk, uint64_t draw, double seconds) except -2
+    cdef int choose(self, MutablePosition game, uint64_t draw, double seconds) except -2
 
     @cython.locals(index=int)
     @cython.final
@@ -41,11 +90,11 @@ cdef class AlphaBeta(Policy):
 
     @cython.locals(index=int)
     @cython.final
-    cdef void _recall(self, MutablePosition walk) noexcept
+    cdef void _recall(self, MutablePosition game) noexcept
 
     @cython.locals(alpha=int, index=int, move=int, score=int, place=int, cut=int)
     @cython.final
-    cdef void _search_root(self, MutablePosition walk, int total, int depth) except *
+    cdef void _search_root(self, MutablePosition game, int total, int depth) except *
 
     @cython.locals(low=int, score=int)
     @cython.final
@@ -57,7 +106,7 @@ cdef class AlphaBeta(Policy):
     @cython.locals(
         ending=int, board=uint64_t, hashed=uint64_t, key=uint64_t, found=int, hint=int,
         left=int, score=int, best=int, best_move=int, end=int, index=int, move=int, cut=int,
-        far_ahead=bint, far_behind=bint, entry=bits.Entry, in_time=bint,
+        far_ahead=bint, far_behind=bint, entry=bits.SearchEntry, in_time=bint,
     )
     @cython.final
     cdef int _search(
@@ -68,7 +117,7 @@ cdef class AlphaBeta(Policy):
     @cython.locals(code=int, stretch=int)
     @cython.final
     cdef int _look_up(
-        self, TableSet shelf, uint32_t own, uint32_t opp, int own_hand, int opp_hand, int quiet
+        self, Tablebase tablebase, uint32_t own, uint32_t opp, int own_hand, int opp_hand, int quiet
     ) except -99999
 
     @cython.locals(seen=int, index=int)

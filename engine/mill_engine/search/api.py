@@ -6,12 +6,13 @@ import random
 import threading
 from dataclasses import dataclass
 
+from mill_common.checks import whole
 from mill_common.errors import InputError, WrongTypeError
 from mill_engine import bits
 from mill_engine.move import Move
+from mill_engine.playout import sample
 from mill_engine.position import Position
 from mill_engine.search.alphabeta import MAX_DEPTH, MAX_NODES, AlphaBeta
-from mill_engine.walk import sample
 
 _UNINTERRUPTED = 1000  # games played in C at a time, which keeps Ctrl-C prompt
 
@@ -68,8 +69,8 @@ def search(
     """
     _check(position)
     limits = (
-        0 if depth is None else _whole("depth", depth, MAX_DEPTH),
-        0 if nodes is None else _whole("nodes", nodes, MAX_NODES),
+        0 if depth is None else _count("depth", depth, MAX_DEPTH),
+        0 if nodes is None else _count("nodes", nodes, MAX_NODES),
         0 if time is None else _seconds(time),
     )
     searcher = _kept.searcher
@@ -89,7 +90,7 @@ def playouts(position: Position, games: int, *, seed: int | None = None) -> Play
     A finished game counts as it ended. `seed` is drawn from `random` if left out.
     """
     _check(position)
-    games = _whole("games", games, MAX_NODES)
+    games = _count("games", games, MAX_NODES)
     seed = _seed(seed)
     wins = losses = 0
     for first in range(0, games, _UNINTERRUPTED):
@@ -104,13 +105,11 @@ def _check(position: object) -> None:
         raise WrongTypeError.of("expected a Position", position)
 
 
-def _whole(name: str, value: int, most: int) -> int:
-    try:
-        if 1 <= value <= most and value == int(value):
-            return int(value)
-    except TypeError:
-        raise WrongTypeError.of(f"{name} must be a whole number", value) from None
-    raise InputError(f"{name} must be a whole number from 1 to {most:,}, not {value!r}")
+def _count(name: str, value: object, most: int) -> int:
+    """`whole`, but quick for a bot that calls in a loop, and it takes a float such as `1e5`."""
+    if isinstance(value, (int, float)) and 1 <= value <= most and value == int(value):
+        return int(value)
+    return whole(name, value, 1, most)
 
 
 def _seconds(time: float) -> float:

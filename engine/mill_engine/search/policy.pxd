@@ -1,9 +1,9 @@
 cimport cython
-from libc.stdint cimport uint64_t
+from libc.stdint cimport uint32_t, uint64_t
 
 from mill_engine cimport bits
 from mill_engine.move cimport Codec, Move
-from mill_engine.walk cimport MutablePosition
+from mill_engine.playout cimport MutablePosition
 
 
 cdef class Policy:
@@ -12,17 +12,26 @@ cdef class Policy:
 
     cpdef new_game(self)
 
-    cdef int choose(self, MutablePosition walk, uint64_t draw, double seconds) except -2
+    cdef int choose(self, MutablePosition game, uint64_t draw, double seconds) except -2
 
     @cython.locals(code=int)
     cpdef move(self, object position, uint64_t seed, uint64_t turn, double seconds)
+
+
+cdef class Greedy(Policy):
+    @cython.locals(moves=cython.int[1344], best=int, ties=int, index=int, merit=int)
+    cdef int choose(self, MutablePosition game, uint64_t draw, double seconds) except -2
+
+    @cython.locals(own=uint32_t, opp=uint32_t)
+    @cython.final
+    cdef int _merit(self, MutablePosition game, int move) noexcept
 
 
 @cython.final
 cdef class Duel:
     cdef Policy white, black
     cdef Codec codec
-    cdef MutablePosition start, walk
+    cdef MutablePosition start, game
 
-    @cython.locals(walk=MutablePosition, moves=list, turn=uint64_t, policy=Policy, code=int)
+    @cython.locals(game=MutablePosition, moves=list, turn=uint64_t, policy=Policy, code=int)
     cpdef tuple play(self, uint64_t seed, tuple opening)

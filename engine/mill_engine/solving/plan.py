@@ -1,20 +1,34 @@
-"""Which tables a request needs, in which order, and how large they are."""
+"""Which tables a request needs, in which order, how large they are and what they will cost."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
-from math import comb
+from math import comb, prod
 from typing import NamedTuple
 
+from mill_engine.catalog import get_variant
 from mill_engine.notation import State
-from mill_engine.symmetry import symmetries
+from mill_engine.rules import is_compiled
+from mill_engine.symmetry import Symmetries, symmetries
 from mill_engine.variant import Variant, packed
-
-Symmetries = tuple[tuple[int, ...], ...]
 
 # What the levels of a stored table count: see `measures`.
 LENGTHS, STRETCHES = "lengths", "stretches"
 
 _MOST_TIMED = 460_000_000  # entries; Nine Men's Morris has 454 million up to 6v6
+
+# The rates of a forecast are fitted to the whole of Nine Men's Morris on a busy AMD EPYC. Small
+# tables stay in the processor's cache, and are quicker.
+_SECONDS = {True: 150e-9, False: 40e-9}  # an entry, by whether its stage has quiet turns
+_UNCOMPILED = 300  # times as long
+_MEMORY = {True: 3.25, False: 1.0}  # bytes an entry while it is solved, by whether it has levels
+_DUE = 4  # bytes more for an entry whose conversion has a length
+_INTERPRETER = 50e6
+
+# Bytes an entry on disk: in a table that is nearly all draws, in another with levels, and without.
+# Draws pack best, and the board of Nine Men's Morris has the most.
+_DISK, _DISK_OF_MORRIS = (0.11, 0.4, 0.15), (0.012, 0.25, 0.08)
+_FEW = 5  # pieces a side, which seldom force a win where the last three fly or mills do nothing
+_MARGIN = 1.3
 
 
 class Material(NamedTuple):
@@ -30,8 +44,12 @@ class Material(NamedTuple):
         return Material(state[0].bit_count(), state[1].bit_count(), state[2], state[3])
 
     @property
-    def mirror(self) -> "Material":
-        """What a quiet turn leads to."""
+    def pieces(self) -> tuple[int, int]:
+        return self.own + self.own_hand, self.opp + self.opp_hand
+
+    @property
+    def swapped(self) -> "Material":
+        """With the other side to move, which is what a quiet turn leads to."""
         return Material(self.opp, self.own, self.opp_hand, self.own_hand)
 
     def __str__(self) -> str:
@@ -43,10 +61,15 @@ class Material(NamedTuple):
 
 # Tables that quiet turns lead back and forth between, and which are therefore solved together.
 TableGroup = tuple[Material, ...]
+Key = tuple[Material, str]  # a stored table: its material and its measure
 
 
 def slides(variant: Variant, material: Material) -> bool:
     return material.own > 0 and (material.own_hand == 0 or variant.slide_while_placing)
+
+
+def _stage_slides(variant: Variant, stage: TableGroup) -> bool:
+    return any(slides(variant, material) for material in stage)
 
 
 def is_finished(variant: Variant, material: Material) -> bool:
@@ -56,7 +79,7 @@ def is_finished(variant: Variant, material: Material) -> bool:
 
 def stage_of(variant: Variant, material: Material) -> TableGroup:
     if slides(variant, material):
-        return tuple(sorted({material, material.mirror}))
+        return tuple(sorted({material, material.swapped}))
     return (material,)
 
 
@@ -99,12 +122,20 @@ def in_order(stages: Iterable[TableGroup]) -> list[TableGroup]:
     return sorted(stages, key=lambda s: (sum(s[0]), s[0].own_hand + s[0].opp_hand, len(s), s))
 
 
+def reachable_stages(variant: Variant) -> list[TableGroup]:
+    """The stages of the whole game in order, with the finished ones that need no table."""
+    stages = set(explore(variant, [Material.of(packed(variant).start)]))
+    known = {material for stage in stages for material in stage}
+    ends = {end for material in known for end in successors(variant, material)} - known
+    return in_order(stages | {(end,) for end in ends})
+
+
 def is_timed(variant: Variant, material: Material) -> bool:
     """Whether the table is small enough to count the turns to the end.
 
     That goes by the endgames which it can lead to, so all that a timed table reads is timed too.
     """
-    fewer, more = sorted((material.own + material.own_hand, material.opp + material.opp_hand))
+    fewer, more = sorted(material.pieces)
     return _endgame_entries(symmetries(variant), fewer, more) <= _MOST_TIMED
 
 
@@ -112,8 +143,7 @@ def is_timed(variant: Variant, material: Material) -> bool:
 def _endgame_entries(group: Symmetries, fewer: int, more: int) -> int:
     pairs = {(a, b) for a in range(min(3, fewer), fewer + 1) for b in range(min(3, more), more + 1)}
     pairs |= {(b, a) for a, b in pairs}
-    sizes = Sizes(group)
-    return sum(sizes.entries(Material(*pair)) for pair in pairs if sum(pair) <= len(group[0]))
+    return entries(group, (Material(*pair) for pair in pairs if sum(pair) <= len(group[0])))
 
 
 def limited(variant: Variant) -> str:
@@ -132,7 +162,7 @@ def measures(variant: Variant, stage: TableGroup, under_limit: bool) -> list[str
     found = []
     if is_timed(variant, stage[0]):
         found.append(LENGTHS)
-        if any(slides(variant, material) for material in stage):
+        if _stage_slides(variant, stage):
             found.append(STRETCHES)
     return [*found, limited(variant)] if under_limit else found
 
@@ -157,18 +187,13 @@ def endgames(variant: Variant, most: int) -> list[Material]:
     return [Material(a, b) for a in counts for b in counts if a + b <= len(variant.points)]
 
 
-class Sizes:
-    """Counts a table's entries without listing any."""
+def shape(group: Symmetries, material: Material) -> tuple[int, int]:
+    """A table's rows and columns, counted without listing any."""
+    return _classes(group)[material.own], comb(len(group[0]) - material.own, material.opp)
 
-    def __init__(self, symmetries: Symmetries) -> None:
-        self._points = len(symmetries[0])
-        self._classes = _classes(symmetries)
 
-    def rows(self, material: Material) -> int:
-        return self._classes[material.own]
-
-    def entries(self, material: Material) -> int:
-        return self._classes[material.own] * comb(self._points - material.own, material.opp)
+def entries(group: Symmetries, materials: Iterable[Material]) -> int:
+    return sum(prod(shape(group, material)) for material in materials)
 
 
 @lru_cache(maxsize=64)
@@ -187,3 +212,39 @@ def _classes(symmetries: Symmetries) -> list[int]:
             fixed = [n + (fixed[k - length] if k >= length else 0) for k, n in enumerate(fixed)]
         totals = [total + n for total, n in zip(totals, fixed, strict=True)]
     return [total // len(symmetries) for total in totals]
+
+
+class Forecast(NamedTuple):
+    tables: int
+    seconds: float  # on one core
+    memory: int  # bytes at the peak
+    disk: int
+    most_disk: int  # what must be free: it has a margin, and does not count on draws
+
+
+def seconds_for(variant: Variant, wanted: Pass) -> float:
+    size = entries(symmetries(variant), wanted.stage)
+    seconds = _SECONDS[_stage_slides(variant, wanted.stage)] * size
+    return seconds if is_compiled() else seconds * _UNCOMPILED
+
+
+def forecast(variant: Variant, passes: Sequence[Pass]) -> Forecast:
+    group = symmetries(variant)
+    drawish = variant.mill == "none" or (variant.mill == "remove" and variant.flying)
+    morris = drawish and variant.neighbours == get_variant("nine-mens-morris").neighbours
+    drawn_rate, level_rate, value_rate = _DISK_OF_MORRIS if morris else _DISK
+    memory = disk = most_disk = 0.0
+    for wanted in passes:
+        lengths = wanted.measure == LENGTHS
+        levels = lengths or _stage_slides(variant, wanted.stage)
+        size = entries(group, wanted.stage)
+        read = sum(entries(group, later) for later in needs(variant, wanted.stage))
+        memory = max(memory, size * (_MEMORY[levels] + _DUE * lengths) + read * (lengths + 0.25))
+        rate = level_rate if levels else value_rate
+        disk += size * (drawn_rate if drawish and max(wanted.stage[0].pieces) <= _FEW else rate)
+        most_disk += size * rate * _MARGIN
+    materials = {material for wanted in passes for material in wanted.stage}
+    indexes = sum(10 * comb(len(variant.points), own) for own in {m.own for m in materials})
+    seconds = sum(seconds_for(variant, wanted) for wanted in passes)
+    memory += indexes + _INTERPRETER
+    return Forecast(len(materials), seconds, int(memory), int(disk), int(most_disk))

@@ -1,0 +1,94 @@
+cimport cython
+from libc.stdint cimport uint32_t, uint64_t
+
+from mill_engine cimport bits
+from mill_engine.playout cimport MutablePosition
+from mill_engine.rules cimport Rules
+from mill_engine.search.policy cimport Policy
+from mill_engine.solving cimport packing
+from mill_engine.solving.tablebase cimport Tablebase
+
+cdef int _DEPTH
+
+
+@cython.final
+cdef class Judge:
+    cdef Rules rules
+    cdef Tablebase tablebase
+    cdef MutablePosition game
+    cdef bint held, listed, unsure, progress
+    cdef int min_pieces_over_limit, most_effort, effort, barred
+    cdef dict proved, tried
+    cdef uint64_t[1002] barred_boards
+    cdef int[1002] barred_turns, barred_codes, barred_stretches
+
+    cpdef look(self, MutablePosition game)
+
+    cpdef int value(self) except -3
+
+    @cython.locals(game=MutablePosition)
+    cpdef int table_after(self, int move) except -3
+
+    @cython.locals(game=MutablePosition)
+    cpdef int value_after(self, int move) except -3
+
+    @cython.locals(code=int)
+    cdef int _distance(
+        self, uint32_t own, uint32_t opp, int own_hand, int opp_hand, bint quiet
+    ) except -3
+
+    @cython.locals(
+        game=MutablePosition, index=int, earlier=int, seen=int, board=uint64_t, own=uint32_t,
+        opp=uint32_t, odd=int, own_hand=int, opp_hand=int, code=int, stretch=int,
+    )
+    cdef _list_barred(self)
+
+    @cython.locals(
+        found=int, board=uint64_t, index=int, odd=int, astray=uint64_t, first=int, second=int,
+        mover=int, other=int, turns=int,
+    )
+    cdef int _obstacles(self, uint32_t own, uint32_t opp, int turn, int code, int stretch) noexcept
+
+    @cython.locals(code=int)
+    cdef int _settle(
+        self, uint32_t own, uint32_t opp, int own_hand, int opp_hand, int left, int odd, bint fresh
+    ) except -3
+
+    @cython.locals(
+        code=int, stretch=int, obstacles=int, wins=bint, moves=cython.int[1344], total=int,
+        index=int, move=int, after=int, quiet=bint, stands=bint, options=list, next_own=uint32_t,
+        next_opp=uint32_t, hand=int, later=int,
+    )
+    cdef bint _stands(
+        self, uint32_t own, uint32_t opp, int own_hand, int opp_hand, int left, int turn, bint fresh
+    ) except -1
+
+    @cython.locals(found=list, turn=int, move=int, before=int, after=int, better=int, fell=bint)
+    cpdef list follow(self, MutablePosition game, list moves, int first)
+
+    @cython.locals(
+        game=MutablePosition, moves=cython.int[1344], index=int, table=int, hope=int, rank=int,
+        best=int, hopes=list, found=list,
+    )
+    cpdef list best_moves(self)
+
+
+cdef int _rank(int table, int value) noexcept
+
+cdef int _worth(int code) noexcept
+
+
+cdef class Perfect(Policy):
+    cdef Judge judge
+    cdef Tablebase tablebase
+    cdef uint64_t errs_below
+    cdef bint traps
+
+    @cython.locals(moves=list)
+    cdef int choose(self, MutablePosition game, uint64_t draw, double seconds) except -2
+
+    @cython.locals(
+        own=uint32_t, opp=uint32_t, hand=int, replies=cython.int[1344], total=int, losing=int,
+        index=int, reply=int, value=int,
+    )
+    cdef int _danger(self, MutablePosition game, int move) except -1
