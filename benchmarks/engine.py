@@ -14,7 +14,7 @@ import pyspiel
 
 from arena import Position
 from arena.players.seats.builtin import builtin_policy
-from arena.simulation.self_play import plan_self_play
+from arena.simulation.study import plan_self_play
 from benchmarks.row import Row
 from benchmarks.sanmill import NoCounterError, Sanmill
 from mill_engine.position import perft

@@ -21,8 +21,8 @@ from arena.analysis.review import (
     phases_of,
 )
 from arena.records.game import Game
-from arena.records.loading.filters import filter_games
 from arena.records.loading.game_set import GameSet
+from arena.records.loading.sources import filter_games
 from arena.tournament.request import Execution
 from mill_common import checks
 from mill_common.errors import UsageError

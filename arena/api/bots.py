@@ -9,6 +9,7 @@ from arena.api.caller import Setting, flags_of, path_of, warn
 from arena.players.names import read_options
 from arena.records.tournament import Variants
 from arena.tournament.bots import adding, checking
+from arena.tournament.bots.class_intake import AddOptions
 from arena.tournament.request import Execution, TournamentOptions
 from mill_common import checks
 from mill_common.checks import PathLike, Texts
@@ -34,7 +35,7 @@ def add_bots(
     """
     if not isinstance(options, Mapping | None):
         raise WrongTypeError.of("options are a mapping from names to values", options)
-    given = adding.AddOptions(
+    given = AddOptions(
         paths=checks.texts("paths", paths),
         name=None if name is None else checks.text("name", name),
         replace=checks.switch("replace", replace),

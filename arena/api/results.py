@@ -1,5 +1,6 @@
 """`Results`, and `load`, which makes one from stored games."""
 
+import math
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -7,14 +8,13 @@ import pandas as pd
 
 from arena.api.caller import path_of, warn
 from arena.records.game import Game
-from arena.records.loading.filters import Some, filter_games
 from arena.records.loading.game_set import GameSet, turns_frame
-from arena.records.loading.sources import load_games
-from arena.records.pgn_writer import format_game
-from arena.records.sanmill import format_for_sanmill
+from arena.records.loading.sources import Some, filter_games, load_games
+from arena.records.pgn_writer import format_for_sanmill, format_game
 from arena.records.tournament import VariantLike
 from arena.stats.present import tables
 from arena.stats.present.match import MatchResult
+from arena.stats.ratings import CROSS_COLUMNS, RATING_COLUMNS, stack
 from arena.tournament.verify import FAULT_COLUMNS, verify
 from mill_common import checks
 from mill_common.checks import PathLike, Texts
@@ -73,7 +73,7 @@ class Results:
 
     def game(self, id: int, source: int | None = None) -> Game:
         """One game in full. Where several sources have that id, `source` says which, from 0."""
-        return self._games.find(id, source)
+        return self._games.game(self._games.row_of(checks.whole("id", id, 0, math.inf), source))
 
     def moves(self, *, bot: Some[str] = None, game: Some[int] = None) -> pd.DataFrame:
         """A row per turn, with its notes; of all games, or of those that a bot played in."""
@@ -93,15 +93,17 @@ class Results:
         anchor: str | None = None,
     ) -> pd.DataFrame:
         """A row per variant and bot, best first. `method` may be "sequential" or "elo"."""
-        return tables.ratings(self._games, method, overall, current=current, anchor=anchor)
+        rated = tables.rate(self._games, method, overall, current=current, anchor=anchor)
+        return stack((table.frame for table in rated), RATING_COLUMNS)
 
     def cross_table(self, overall: bool = False, *, current: bool = False) -> pd.DataFrame:
         """A row per variant, bot and opponent."""
-        return tables.cross_table(self._games, overall, current=current)
+        rated = tables.rate(self._games, overall=overall, current=current)
+        return stack((table.cross_table() for table in rated), CROSS_COLUMNS)
 
     def advantage(self, by: str = "variant") -> pd.DataFrame:
         """First-move advantage per variant, or within each by "strength" or "first-move"."""
-        return tables.advantage(self._games, by)
+        return tables.advantage_frame(self._games, tables.measure(self._games), by)
 
     def match(self) -> pd.DataFrame:
         """The rows of `arena match`: one per variant, of which the last is the whole match."""
@@ -180,13 +182,13 @@ class Results:
         self, file: PathLike, game: int | None = None, *, mat: bool = False, estimate: bool = False
     ) -> Path:
         """Saves a game as an `.html` page or a `.gif`; with no game, the page holds them all."""
-        from arena.replay.saving import row_of, save
+        from arena.replay.saving import save
 
         path = self._path("file", file)
         suffix = path.suffix.lower()
         if suffix not in (".html", ".gif"):
             raise UsageError(f"a replay is saved as .html or .gif, and {path.name} is neither")
-        row = row_of(self._games, None if game is None else self.game(game).id)
+        row = self._games.row_of(game)
         html, gif = (str(path), None) if suffix == ".html" else (None, str(path))
         chosen = None if game is None else row
         return save(self._games, chosen, html, gif, mat, variant=False, estimate=estimate)[0]

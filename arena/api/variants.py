@@ -1,5 +1,6 @@
 """Questions about a variant itself."""
 
+from collections import deque
 from collections.abc import Iterable
 
 import pandas as pd
@@ -7,7 +8,9 @@ import pandas as pd
 from arena.analysis.solving import solve_rows
 from arena.api.caller import path_of, warn
 from arena.records.tournament import VariantLike, Variants, find_variant
-from arena.simulation.api import simulation_rows
+from arena.simulation.api import check_chart, play_study, save_chart
+from arena.simulation.rows import cautions, study_rows
+from arena.simulation.study import plan_study
 from arena.tournament.request import Execution
 from mill_common import checks
 from mill_common.checks import PathLike
@@ -32,21 +35,17 @@ def simulate(
     workspace: PathLike = ".",
 ) -> pd.DataFrame:
     """The rows of `arena simulate`: self-play, for one or several variants and built-in bots."""
-    rows = simulation_rows(
-        variant,
-        bots=bot,
-        games=games,
-        precision=precision,
-        opening_turns=opening_turns,
-        seed=seed,
-        log=log,
-        log_file=log_file,
-        chart=chart,
-        execution=Execution(
-            workspace=path_of("workspace", workspace), workers=workers, cluster=cluster
-        ),
-        warn=warn,
-    )
+    home = path_of("workspace", workspace)
+    study = plan_study(variant, bot, games, precision, opening_turns, seed, log, home)
+    chart_path = None if chart is None else check_chart(path_of("--chart", chart, home))
+    log_path = None if log_file is None else path_of("--log-file", log_file)
+    execution = Execution(workspace=home, workers=workers, cluster=cluster)
+    [result] = deque(play_study(study, execution, log_path, warn), maxlen=1)
+    rows = study_rows(result)
+    for caution in cautions(result, rows):
+        warn(caution)
+    if chart_path:
+        save_chart(chart_path, result, rows)
     return pd.DataFrame(rows)
 
 

@@ -16,7 +16,7 @@ from mill_common.words import did_you_mean, escape_controls
 
 # Each command's module in `commands/`, where it is the function NAME_command.
 _MODULES = {
-    "advantage": "advantage",
+    "advantage": "ratings",
     "analyze": "analyze",
     "bot": "bot",
     "games": "games",
@@ -25,12 +25,12 @@ _MODULES = {
     "play": "play",
     "ratings": "ratings",
     "replay": "replay",
-    "report": "report",
+    "report": "ratings",
     "resume": "run",
     "run": "run",
     "serve": "serve",
     "simulate": "simulate",
-    "solve": "solve",
+    "solve": "variants",
     "variants": "variants",
     "verify": "games",
 }

@@ -115,6 +115,21 @@ anchor_option = click.option(
     metavar="BOT=RATING",
     help="Fix one bot's rating, as in greedy=25, so that nights and tournaments compare.",
 )
+pseudonyms_option = click.option(
+    "--pseudonyms",
+    type=click.Path(dir_okay=False, path_type=Path),
+    metavar="KEY.csv",
+    help="Show no real name, path or message. The file keeps who is who, and is made or "
+    "extended as needed.",
+)
+opponent_time_option = click.option(
+    "--move-time",
+    type=float,
+    default=1.0,
+    show_default=True,
+    metavar="SECONDS",
+    help="The bot's limit for each turn. A person has none.",
+)
 running_options = together(
     click.option(
         "--budget",

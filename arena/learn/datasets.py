@@ -143,7 +143,7 @@ def games_dataset(
     exact: bool = True,
 ) -> Dataset:
     """The turns of one variant's games, or only those that `bot` made."""
-    from arena.records.loading.filters import filter_games  # it loads pandas
+    from arena.records.loading.sources import filter_games  # it loads pandas
 
     if not isinstance(bot, str | None):
         raise UsageError(f"bot takes one name, not {type(bot).__name__}")

@@ -17,7 +17,7 @@ from arena.players.names import AnyBot
 from arena.players.standalone import open_bot
 from arena.records.manifest import SECONDS
 from arena.records.tournament import VariantLike, find_variant
-from arena.stats.interval import score_interval
+from arena.stats.scores import score_interval
 from mill_common import checks
 from mill_common.errors import UsageError
 from mill_common.words import plural

@@ -13,13 +13,7 @@ from pathlib import Path, PurePath, PurePosixPath
 from arena import system
 from arena.players.bundle import MAX_BYTES, MAX_FILES, Bundle, Files
 from arena.players.script.loader import PROTECTED_MODULES
-from arena.players.source_code import (
-    called_name,
-    importable,
-    imported,
-    parsed,
-    syntax_nodes,
-)
+from arena.players.source_code import called_name, importable, imported, parsed, syntax_nodes
 from arena.records.manifest import MANIFEST_FILE
 from mill_common.decoding import EncodingGuessed, describe_guess
 from mill_common.errors import UsageError

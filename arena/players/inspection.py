@@ -15,8 +15,8 @@ from pathlib import Path
 from arena.players.bundle import Bundle
 from arena.players.gathering import is_installed_module
 from arena.players.process.sandbox import FIXED
+from arena.players.script import OUR_PACKAGES
 from arena.players.script.diagnosis import about_module, about_path
-from arena.players.script.loader import OUR_PACKAGES
 from arena.players.source_code import Found, called_name, dotted, imported, playing_code, text_of
 from mill_common.words import shorten
 

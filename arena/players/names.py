@@ -76,13 +76,14 @@ def default_name(path: Path) -> str:
     """The file's stem, or the folder's name for a folder or a `bot.py`."""
     path = path.absolute()
     if path.is_dir() or path.name == "bot.py":
-        name = (path if path.is_dir() else path.parent).resolve().name
-    else:
-        name = path.stem
-    return (
-        _RESERVED_SIGNS.sub("_", escape_controls(composed(name)))[:MAX_NAME].strip().lstrip("-.")
-        or "bot"
-    )
+        return as_name((path if path.is_dir() else path.parent).resolve().name)
+    return as_name(path.stem)
+
+
+def as_name(text: str) -> str:
+    """Any text as a name that a bot can have."""
+    plain = _RESERVED_SIGNS.sub("_", escape_controls(composed(text)))
+    return plain.strip().lstrip("-.")[:MAX_NAME].strip() or "bot"
 
 
 def check_name(name: str) -> None:
@@ -129,8 +130,7 @@ def describe(bot: BotObject) -> tuple[str, dict[str, str]]:
     name = next((text for text in given if isinstance(text, str)), type(inner).__name__)
     if isinstance(inner, type) and not callable(getattr(inner, "choose_move", None)):
         raise UsageError(f"the class {name} cannot play: it has no method choose_move(position)")
-    name = re.sub(r"[:@/\\]", "_", escape_controls(composed(name))).strip("<> ").lstrip("-.")
-    name = name[:MAX_NAME].strip() or "bot"
+    name = as_name(name.strip("<> "))
     options = {
         key: str(value)
         for key, value in (bot.keywords if isinstance(bot, partial) else {}).items()

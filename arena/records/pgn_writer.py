@@ -1,6 +1,7 @@
-"""Writes a game as PGN. Every logged game passes through here, so it is compiled."""
+"""Writes a game as PGN, ours or Sanmill's. Every logged game passes here, so it is compiled."""
 
 import re
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from arena.records.syntax import (
@@ -10,13 +11,23 @@ from arena.records.syntax import (
     tag_line,
     unescape,
 )
+from mill_common.errors import UsageError
+from mill_common.words import escape_controls
+from mill_engine.catalog import get_variant
 from mill_engine.endings import FORFEITS
+from mill_engine.variant import Variant, packed
 
 if TYPE_CHECKING:
     from arena.records.game import Game
 
 _WIDTH = 79
 _LONE_SPACE = re.compile(r"(?<! ) (?! )")  # where a comment can be wrapped and read back as it was
+# Sanmill 8 picks its rules by these exact names. 7.4.6 ignores the tag, and keeps those it has.
+_NAMES = {
+    "nine-mens-morris": "Nine Men's Morris",
+    "twelve-mens-morris": "Twelve Men's Morris",
+    "lasker-morris": "Lasker Morris",
+}
 
 
 def format_game(game: "Game") -> str:
@@ -143,3 +154,32 @@ def _write_number(out: bytearray, at: int, number: int) -> int:
     out[end] = ord(".")
     out[end + 1] = ord(" ")
     return end + 2
+
+
+def sanmill_name(variant: Variant) -> str:
+    """What Sanmill calls these rules, our two draw rules aside."""
+    for ours, theirs in _NAMES.items():
+        if packed(variant).board_fingerprint == packed(get_variant(ours)).board_fingerprint:
+            return theirs
+    raise UsageError(
+        f"Sanmill does not play {variant.name}; choose {', '.join(_NAMES)} with --variant"
+    )
+
+
+def format_for_sanmill(game: "Game") -> str:
+    """Only the tags that Sanmill knows. It reads no escapes but those of `"` and `\\`."""
+    tags = {
+        "Event": game.event,
+        "Site": "?",
+        "Date": game.date,
+        "Round": str(game.round or "?"),
+        "White": game.white,
+        "Black": game.black,
+        "Result": game.result,
+        "Variant": sanmill_name(game.variant),
+        "PlyCount": str(len(game.moves) + "".join(game.moves).count("x")),
+    }
+    if game.start:
+        tags |= {"FEN": game.first_position().fen(), "SetUp": "1"}
+    head = "".join(tag_line(name, escape_controls(value)) for name, value in tags.items())
+    return f"{head}\n{move_text(replace(game, comment='', turn_comments=()))}"

@@ -5,12 +5,7 @@ from functools import lru_cache
 from types import MappingProxyType
 from typing import NamedTuple
 
-from arena.analysis.review import (
-    Grader,
-    Review,
-    describe_blunder,
-    estimate_games,
-)
+from arena.analysis.review import Grader, Review, describe_blunder, estimate_games
 from arena.records.game import UNFINISHED, Game, loser_of
 from arena.records.loading.game_set import GameSet, debug_command
 from arena.tournament.bot_logs import printed_in

@@ -10,26 +10,9 @@ from arena.replay import viewer
 from arena.replay.frames import describe_bare_result
 from mill_common.errors import ArenaError, UsageError
 from mill_common.files import exists, write_atomically
-from mill_common.words import plural
 from mill_engine.drawing import mat_tiles
 
 PAGE_GAMES = 1000
-
-
-def row_of(games: GameSet, game: int | None, variant: str | None = None) -> int:
-    """The row of the game with that id, or of the first. `variant` is what they were chosen by."""
-    ids = games.frame["id"]
-    if ids.empty:
-        raise ArenaError(f'"{games.name}" holds no finished game yet')
-    if game is None:
-        return 0
-    if (rows := ids.index[ids == game]).empty:
-        of = f" of {variant}" if variant else ""
-        raise UsageError(
-            f'"{games.name}" has no game {game}{of}; it has {plural(len(ids), "game")}{of}, '
-            f"with ids from {ids.min()} to {ids.max()}"
-        )
-    return int(rows[0])
 
 
 def page_remark(games: GameSet) -> str:

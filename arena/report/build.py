@@ -23,22 +23,25 @@ from arena.report.document import (
     taking_turns,
 )
 from arena.report.embedded_games import GameNumbers, embed_games
-from arena.report.feedback.writing import check_feedback_folder, write_feedback
-from arena.report.findings import cautions, findings
+from arena.report.feedback.page import check_feedback_folder, write_feedback
+from arena.report.findings import cautions, findings, record_section
 from arena.report.pseudonyms import Pseudonyms
 from arena.report.report_data import ReportData, slug_of
 from arena.report.section_first_move import first_move_section
-from arena.report.section_forfeits import find_causes, forfeits_section
-from arena.report.section_play import accuracy_section, endings_section, times_section
+from arena.report.section_play import (
+    accuracy_section,
+    endings_section,
+    find_causes,
+    forfeits_section,
+    times_section,
+)
 from arena.report.section_progress import curve_section, nights_section
 from arena.report.section_ratings import ratings_section
-from arena.report.section_repeat import record_section
 from arena.stats.present.ratings import describe_unfinished
 from arena.stats.present.tables import find_anchor
 from arena.stats.progress import Point, series_of
 from arena.stats.ratings import METHODS
-from arena.stats.summary import with_moves
-from arena.stats.tournaments import current_names, shortfalls
+from arena.stats.summary import current_names, shortfalls, with_moves
 from mill_common import checks
 from mill_common.checks import PathLike
 from mill_common.errors import ArenaError, UsageError

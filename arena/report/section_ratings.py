@@ -20,7 +20,7 @@ from arena.report.document import (
     head_and_fold,
 )
 from arena.report.report_data import ReportData
-from arena.report.section_forfeits import forfeits_anchor
+from arena.report.section_play import forfeits_anchor
 from arena.report.section_progress import history_fold
 from arena.stats.present import ratings as words
 from arena.stats.present.numbers import chance, percent

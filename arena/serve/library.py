@@ -23,7 +23,7 @@ from arena.records.manifest import MANIFEST_FILE, read_manifest
 from arena.records.tournament import RESULTS_FOLDER, Progress, find_source, tournaments
 from arena.report.pseudonyms import words_of
 from arena.serve.snapshot import LogCount, LogCounter, Memo, Privacy, Snapshot, stamp_of
-from arena.stats.tournaments import is_decided
+from arena.stats.summary import is_decided
 from mill_common.errors import ArenaError, UsageError
 from mill_common.files import exists
 from mill_common.words import escape_controls

@@ -15,14 +15,20 @@ from arena.records.tournament import Progress
 from arena.replay import viewer
 from arena.replay.viewer import Json, games_data
 from arena.report.document import Table
-from arena.serve import game_list
-from arena.serve.game_list import PAGE_SIZE, Filters
+from arena.serve import tables as tables
 from arena.serve.library import Source, View
 from arena.serve.site import Site, game_of, number, page, render, respond, site_of, view_of
-from arena.serve.standings import bot_tables, bot_url, live_records, standings, table_of
+from arena.serve.tables import (
+    PAGE_SIZE,
+    Filters,
+    bot_tables,
+    bot_url,
+    live_records,
+    standings,
+    table_of,
+)
 from arena.stats.ratings import RatingTable, rating_tables
-from arena.stats.summary import Record, records_of, results_in, with_moves
-from arena.stats.tournaments import frame_of
+from arena.stats.summary import Record, frame_of, records_of, results_in, with_moves
 from arena.tournament.bot_logs import printed_in
 from mill_common.errors import ArenaError, UsageError
 from mill_common.words import plural
@@ -92,7 +98,7 @@ def tournament(request: Request) -> Response:
             "tournament.html",
             view=view,
             variant=variant,
-            variants=game_list.variant_titles(view),
+            variants=tables.variant_titles(view),
             standings=standings(view, variant),
             latest=_latest(view, Filters(variant=variant)),
             filters=Filters,
@@ -104,7 +110,7 @@ def tournament(request: Request) -> Response:
 def _latest(view: View, filters: Filters) -> Table:
     def table() -> Table:
         rows = filters.apply(view)
-        return game_list.games_table(view, rows.iloc[: -_LATEST - 1 : -1], filters)
+        return tables.games_table(view, rows.iloc[: -_LATEST - 1 : -1], filters)
 
     return view.snapshot.memo.get(("latest", filters), table)
 
@@ -142,12 +148,12 @@ def games(request: Request) -> Response:
         "games.html",
         view=view,
         filters=filters,
-        choices=game_list.choices(view),
-        listed=game_list.games_table(view, rows.iloc[first : first + PAGE_SIZE], filters),
+        choices=tables.choices(view),
+        listed=tables.games_table(view, rows.iloc[first : first + PAGE_SIZE], filters),
         matching=plural(len(rows), "game"),
         page=shown,
         pages=pages,
-        numbers=game_list.page_numbers(shown, pages),
+        numbers=tables.page_numbers(shown, pages),
     )
 
 
@@ -198,7 +204,7 @@ def watch(request: Request) -> Response:
         "watch.html",
         view=view,
         filters=filters,
-        choices=game_list.choices(view),
+        choices=tables.choices(view),
         newest=request.query_params.get("order", usual) == "newest",
     )
 

@@ -1,60 +1,19 @@
-"""All that `arena simulate` does, short of printing: the games, their log and the chart."""
+"""Plays a simulation, and writes its log and its chart."""
 
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-from arena.records.tournament import RESULTS_FOLDER, Variants, dated_names
-from arena.simulation.rows import Row, cautions, conditions, study_rows
-from arena.simulation.study import Study, StudyResult, plan_study, stream_study
+from arena.records.tournament import RESULTS_FOLDER, dated_names
+from arena.simulation.rows import Row, conditions
+from arena.simulation.study import Study, StudyResult, stream_study
 from arena.tournament.request import Execution, Warn
-from mill_common import checks
-from mill_common.checks import PathLike
 from mill_common.errors import UsageError
 from mill_common.files import write_atomically
 from mill_engine.rules import describe_engine, is_compiled
 
 CHART_KINDS = ("png", "svg", "pdf")
-
-
-def simulation_rows(
-    variants: Variants,
-    *,
-    bots: str | Iterable[str] = "random",
-    games: int | None = None,
-    precision: float | None = None,
-    opening_turns: int = 0,
-    seed: int | None = None,
-    log: int = 0,
-    log_file: PathLike | None = None,
-    chart: PathLike | None = None,
-    execution: Execution,
-    warn: Warn,
-) -> list[Row]:
-    """What the command prints as JSON for the flags of the same names."""
-    study = plan_study(
-        variants,
-        bots,
-        games=games,
-        precision=precision,
-        opening_turns=opening_turns,
-        seed=seed,
-        log=log,
-        workspace=execution.workspace,
-    )
-    chart_path = None if chart is None else execution.workspace / checks.text("--chart", chart)
-    if chart_path:
-        check_chart(chart_path)
-    log_path = None if log_file is None else Path(checks.text("--log-file", log_file))
-    for result in play_study(study, execution, log_path, warn):  # noqa: B007
-        pass
-    rows = study_rows(result)
-    for caution in cautions(result, rows):
-        warn(caution)
-    if chart_path:
-        save_chart(chart_path, result, rows)
-    return rows
 
 
 def play_study(
@@ -99,7 +58,7 @@ def new_log(wanted: Path | None, workspace: Path) -> Iterator[BinaryIO]:
             path.unlink()
 
 
-def check_chart(path: Path) -> None:
+def check_chart(path: Path) -> Path:
     """Refuses, before any game is played, a name under which the chart cannot be saved."""
     if _kind(path) not in CHART_KINDS:
         raise UsageError(f"--chart takes a file that ends in .png, .svg or .pdf, not {path.name}")
@@ -108,6 +67,7 @@ def check_chart(path: Path) -> None:
     nearest = next(folder for folder in path.absolute().parents if folder.exists())
     if not nearest.is_dir():
         raise UsageError(f"the chart cannot go into {nearest}, which is no folder")
+    return path
 
 
 def save_chart(path: Path, result: StudyResult, rows: list[Row]) -> None:

@@ -4,11 +4,9 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
-from arena.simulation.self_play import Simulation, Split
-from arena.simulation.study import StudyResult, reach
-from arena.stats.interval import SIGNIFICANCE, holm
+from arena.simulation.study import Simulation, Split, StudyResult, reach
 from arena.stats.present.numbers import digits_for
-from arena.stats.sprt import Z95
+from arena.stats.scores import SIGNIFICANCE, Z95, holm
 from mill_common.words import listing, plural
 from mill_engine.solving.api import credit_for, known_value, random_odds
 

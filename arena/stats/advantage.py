@@ -9,7 +9,6 @@ import pandas as pd
 from scipy.special import ndtr
 
 from arena.stats.fit import DRAWN, Fit, Floats, fit_games
-from arena.stats.interval import SIGNIFICANCE, ScoreInterval, holm, score_interval
 from arena.stats.ratings import RatingTable
 from arena.stats.sample import (
     NO_OPENING,
@@ -23,7 +22,7 @@ from arena.stats.sample import (
     pair_fingerprints,
     without_copies,
 )
-from arena.stats.sprt import Z95, elo_of
+from arena.stats.scores import SIGNIFICANCE, Z95, ScoreInterval, elo_of, holm, score_interval
 from mill_engine.move import Move
 from mill_engine.symmetry import point_classes
 from mill_engine.variant import Variant

@@ -15,9 +15,8 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.special import expit, log_expit, log_ndtr, ndtr, ndtri
 
-from arena.stats.interval import ScoreInterval, t_quantile
 from arena.stats.sample import NO_OPENING, Sample
-from arena.stats.sprt import Z95
+from arena.stats.scores import Z95, ScoreInterval, t_quantile
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]

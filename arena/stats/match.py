@@ -10,7 +10,6 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from arena.records.loading.game_set import GameSet, RenamedGames
-from arena.stats.interval import score_interval
 from arena.stats.sample import (
     UNPAIRED,
     Codes,
@@ -20,7 +19,7 @@ from arena.stats.sample import (
     find_pairs,
     pair_fingerprints,
 )
-from arena.stats.sprt import BOUND, PAIR_SCORES, EloEstimate, elo_estimate, llr
+from arena.stats.scores import BOUND, PAIR_SCORES, EloEstimate, elo_estimate, llr, score_interval
 
 _OVERRUN = 20_000  # more pairs than can be under way, and so be logged, when a test stops
 _KNOWN: "WeakKeyDictionary[GameSet, MatchCount | None]" = WeakKeyDictionary()

@@ -10,7 +10,7 @@ import pandas as pd
 
 from arena.records.loading.game_set import GameSet
 from arena.stats.ratings import Anchor, rating_tables, stack
-from arena.stats.tournaments import frame_of
+from arena.stats.summary import frame_of
 from mill_common.errors import UsageError
 from mill_common.words import did_you_mean, shorten
 

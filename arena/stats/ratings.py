@@ -13,9 +13,8 @@ from scipy.special import bdtr, expit, ndtr
 from arena.records.names import PlayerNames
 from arena.stats.fit import DRAWN, FIRST_WINS, LOGISTIC, NORMAL, C, Fit, Floats, Integers, fit_games
 from arena.stats.game_by_game import rate_in_order
-from arena.stats.interval import SIGNIFICANCE
 from arena.stats.sample import Mask, Sample, by_variant
-from arena.stats.sprt import Z95
+from arena.stats.scores import SIGNIFICANCE, Z95
 from mill_common import checks
 from mill_common.errors import UsageError
 from mill_common.words import composed, shorten

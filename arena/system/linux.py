@@ -19,7 +19,7 @@ from time import perf_counter
 from time import thread_time as thread_clock
 from typing import NamedTuple
 
-from arena.system import sampling
+from arena.system import process_tree as process_tree
 from arena.system.process_tree import Times
 
 __all__ = ["thread_clock"]
@@ -133,7 +133,7 @@ def exceeds(pids: list[int], limit: int) -> bool:
     """Whether the processes hold more than `limit` resident bytes, or one of them ever has."""
     peaks = _kilobytes(pids, "status", rb"VmHWM:\s*(\d+)")
     if not peaks:
-        return sampling.held_bytes(pids) > limit
+        return process_tree.held_bytes(pids) > limit
     if max(peaks) << 10 > limit:
         return True
     if sum(peaks) << 10 <= limit:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, nullcontext
 from time import thread_time as thread_clock
 
-from arena.system.sampling import (
+from arena.system.process_tree import (
     has_busy_thread,
     held_bytes,
     is_asleep,

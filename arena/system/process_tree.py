@@ -1,8 +1,13 @@
-"""What each system must be able to do with a bot's process and all that this starts."""
+"""What each system must be able to do with a bot's processes, and psutil's measures of them.
+
+Those serve the systems that have no /proc to read.
+"""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
+from time import sleep
 from typing import Any, NamedTuple
 
 PIPE_BYTES = 1 << 20
@@ -10,6 +15,7 @@ CANNOT_RUN = 127  # the exit status of a program that did not start, as in a she
 Pipe = Any  # our end of one, for `read_pipe` or `write_pipe`
 # Waits up to so many milliseconds, and gives a (pipe, event) for each pipe that can be read.
 Poll = Callable[[int], list[tuple[Pipe, int]]]
+_SAMPLE = 0.05  # seconds; a few of the steps in which a system reports computing time
 
 
 class Times(NamedTuple):
@@ -92,3 +98,48 @@ class BaseProcessTree(ABC):
     @abstractmethod
     def close(self) -> None:
         """Frees the pipes, after `kill`."""
+
+
+def times(pids: list[int]) -> Times:
+    """These systems do not tell how long a thread has waited for a core."""
+    import psutil
+
+    computing = 0.0
+    for pid in pids:
+        with suppress(psutil.Error):
+            computing += sum(psutil.Process(pid).cpu_times()[:4])
+    return Times(computing, 0.0)
+
+
+def held_bytes(pids: list[int]) -> int:
+    """Resident memory. Pages that the processes share count once for each."""
+    import psutil
+
+    total = 0
+    for pid in pids:
+        with suppress(psutil.Error):
+            total += psutil.Process(pid).memory_info().rss
+    return total
+
+
+def is_asleep(pids: list[int]) -> bool:
+    """Whether the processes compute nothing for a moment."""
+    before = times(pids)
+    sleep(_SAMPLE)
+    return times(pids) == before
+
+
+def has_busy_thread(pids: list[int]) -> bool:
+    """Cannot be told without waiting, and so counts as no."""
+    return False
+
+
+def nameless_bytes(pids: list[int]) -> int:
+    """Cannot be told, and so counts as nothing."""
+    return 0
+
+
+def usable_memory() -> int:
+    import psutil
+
+    return psutil.virtual_memory().total

@@ -22,9 +22,7 @@ from arena.tournament.plan import (
 from arena.tournament.preflight import Preflight
 from arena.tournament.request import Change, Warn, check_length
 from mill_common.errors import ArenaError, UsageError
-from mill_common.words import plural
-
-_MOST_NAMED = 8
+from mill_common.words import some_of
 
 
 class Lineup:
@@ -212,8 +210,8 @@ def sync(lineup: Lineup, workspace: Path, preflight: Preflight | None, warn: War
         else:
             lineup.left_out[name] = reasons[name]
             warn(f"{name} is left out, as it cannot start: {reasons[name]}")
-    notes = [f"New: {_some(new)}."] if new else []
-    notes += [f"Changed, with the old version retired: {_some(changed)}."] if changed else []
+    notes = [f"New: {some_of(new)}."] if new else []
+    notes += [f"Changed, with the old version retired: {some_of(changed)}."] if changed else []
     return notes or ([] if updates else ["No bot is new or has changed."])
 
 
@@ -232,7 +230,7 @@ def describe_changed(lineup: Lineup, workspace: Path) -> list[str]:
         return []
     one = len(names) == 1
     text = (
-        f"{_some(names)} {'has' if one else 'have'} changed since entering, and "
+        f"{some_of(names)} {'has' if one else 'have'} changed since entering, and "
         f"{'plays as it was' if one else 'play as they were'}."
     )
     advice = f" `arena resume --sync` enters the new {'version' if one else 'versions'}."
@@ -268,10 +266,3 @@ def _new(lineup: Lineup, workspace: Path) -> Iterator[_Update]:
     for name in read_registry(workspace):
         if name not in known:
             yield _Update(name, try_to_enter(name, workspace), [])
-
-
-def _some(names: Sequence[str]) -> str:
-    if len(names) <= _MOST_NAMED:
-        return ", ".join(names)
-    shown = names[: _MOST_NAMED - 1]
-    return f"{', '.join(shown)} and {plural(len(names) - len(shown), 'other')}"

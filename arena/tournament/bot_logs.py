@@ -10,7 +10,7 @@ from arena.players.process.captured_output import GAME_HEADING, by_turn
 from arena.records.game import Game
 from arena.records.manifest import SHORT_HASH, Manifest
 from arena.records.tournament import Tournament
-from arena.tournament.games_job import Printed
+from arena.tournament.referee import Printed
 from mill_common.words import escape_controls
 
 _FORFEIT_BYTES = 4 << 20  # what a full log still takes of forfeited games

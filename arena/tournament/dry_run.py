@@ -123,7 +123,7 @@ def _forecast(plan: Plan, logged: IdSet, execution: Execution) -> RunForecast:
 
 def _is_decided(folder: Path) -> bool:
     from arena.records.loading.sources import load_games
-    from arena.stats.tournaments import is_decided
+    from arena.stats.summary import is_decided
 
     return is_decided(load_games([folder.resolve()], indexed=False))
 

@@ -14,7 +14,7 @@ from arena.records.log.reader import IdSet
 from arena.records.manifest import LOG_FILE, MAX_GAMES, Manifest
 from arena.records.schedule import Round, Rounds, RoundSchedule, derive_seed, read_rounds
 from arena.stats.fit import PRIOR_WIDTHS, SKILL_SD, Cells, Fit, Floats, Model
-from arena.tournament.games_job import MeetingNumbers
+from arena.tournament.referee import MeetingNumbers
 from mill_common.errors import ArenaError
 
 # Games by variant, White, Black (indices into the manifest) and result (into game.RESULTS).

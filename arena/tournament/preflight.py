@@ -89,21 +89,6 @@ def find_failures(
         return dict(sorted((done.start, failure) for done, failure in results if failure))
 
 
-def check_all_start(
-    entrants: Sequence[Entrant],
-    settings: Settings,
-    variants: Sequence[Variant],
-    execution: Execution,
-    advice: str = "",
-) -> None:
-    for entrant in entrants:
-        check_can_play(entrant.player, variants)
-    failures = find_failures(entrants, settings, variants, execution)
-    if failures:
-        lines = [failure.describe(entrants[at].player.label) for at, failure in failures.items()]
-        raise ArenaError("\n".join([*lines, f"No game was played.{advice}"]))
-
-
 class Preflight:
     """Starts each bot once at most, and none if `dry`."""
 
@@ -143,8 +128,10 @@ class Preflight:
         if system.WEAKER_GUARDS and has_processes and not manifest.settings.in_process:
             self.warn(system.WEAKER_GUARDS)
         rest = [one for one in entrants if (one.player.name, one.player.version) not in self._tried]
-        if self._dry:
-            for entrant in rest:
-                check_can_play(entrant.player, manifest.variants)
-        elif rest:
-            check_all_start(rest, manifest.settings, manifest.variants, self._execution, advice)
+        for entrant in rest:
+            check_can_play(entrant.player, manifest.variants)
+        if rest and not self._dry:
+            failures = find_failures(rest, manifest.settings, manifest.variants, self._execution)
+            lines = [failure.describe(rest[at].player.label) for at, failure in failures.items()]
+            if lines:
+                raise ArenaError("\n".join([*lines, f"No game was played.{advice}"]))

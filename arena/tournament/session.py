@@ -22,9 +22,9 @@ from arena.records.pgn_writer import format_game
 from arena.records.tournament import RESULTS_FOLDER, Tournament, find_tournament
 from arena.tournament.amend import amend
 from arena.tournament.bot_logs import BotLogs
-from arena.tournament.games_job import GamesJob, PlayedGames, work_numbers
 from arena.tournament.plan import Plan, plan_tournament
 from arena.tournament.preflight import Preflight
+from arena.tournament.referee import GamesJob, PlayedGames, work_numbers
 from arena.tournament.request import Change, Execution, TournamentOptions, Warn
 from arena.tournament.round_robin import RoundRobin
 from arena.workers.jobs import MAX_LOSSES, WorkLost

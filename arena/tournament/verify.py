@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from arena.records.game import Game
 from arena.records.loading.game_set import GameSet
 from arena.records.tournament import Tournament
-from arena.stats.tournaments import shortfalls
+from arena.stats.summary import shortfalls
 from arena.tournament.openings import opening_of
 
 FAULT_COLUMNS = ("source", "id", "fault")

@@ -3,15 +3,16 @@
 import io
 import math
 import zlib
+from collections import deque
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import pandas as pd
 
-from arena.simulation.api import simulation_rows
-from arena.simulation.rows import Row
-from arena.simulation.self_play import Split
-from arena.stats.interval import SIGNIFICANCE, holm
+from arena.simulation.api import play_study
+from arena.simulation.rows import Row, study_rows
+from arena.simulation.study import Split, plan_study
+from arena.stats.scores import SIGNIFICANCE, holm
 from arena.tournament.request import Execution
 from mill_engine.catalog import get_variant
 from mill_engine.solving.api import known_value
@@ -63,18 +64,17 @@ def commands(name: str) -> Iterator[Command]:
 def play(command: Command, seed: int, execution: Execution) -> Iterator[Row]:
     """The command's rows. The page shows the share of distinct games, in place of warnings."""
     name = f"{seed} {command.variant} {command.bots[0]} {command.opening_turns}"
-    rows = simulation_rows(
+    study = plan_study(
         command.variant,
-        bots=command.bots,
+        command.bots,
         games=command.games,
         precision=command.precision,
         opening_turns=command.opening_turns,
         seed=zlib.crc32(name.encode()),  # so that the commands are independent
-        execution=execution,
-        warn=lambda _: None,
     )
+    [result] = deque(play_study(study, execution, None, lambda _: None), maxlen=1)
     known = known_value(get_variant(command.variant))
-    for row in rows:
+    for row in study_rows(result):
         wins, draws = row["exact_first_wins"], row["exact_draws"]
         yield {key: row[key] for key in _KEPT} | {
             "mean_turns": row["turns"] / row["games"],

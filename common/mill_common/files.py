@@ -8,6 +8,8 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+# The start of a name that Windows keeps for a device, whatever its suffix.
+WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[0-9¹²³]) *(\.|$)", re.I)
 _TEMPORARY = re.compile(r"\.(.+)\.([0-9]{1,9})\.tmp")
 _PATIENCE = 3.0  # seconds; a virus scanner or an indexer soon lets go of a new file
 

@@ -3,7 +3,7 @@
 import math
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 # Control characters, line separators, direction overrides and lone surrogates.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -46,6 +46,11 @@ def listing(names: Iterable[str], most: int = 8) -> str:
     if len(items) > most:
         items[most - 1 :] = [f"{len(items) - most + 1} more"]
     return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
+def some_of(names: Sequence[str], most: int = 8) -> str:
+    """As `listing`, for files and the like, which need no "and"."""
+    return ", ".join([*names[:most], *[f"and {len(names) - most:,} more"] * (len(names) > most)])
 
 
 def describe_duration(seconds: float) -> str:

@@ -11,6 +11,7 @@ from mill_common.errors import WrongTypeError
 from mill_engine import bits, notation
 from mill_engine.catalog import get_variant
 from mill_engine.color import OUTCOMES, Color, Outcome
+from mill_engine.endings import DRAW_RULES
 from mill_engine.errors import IllegalMoveError
 from mill_engine.move import Move
 from mill_engine.rules import Rules
@@ -295,7 +296,7 @@ def without_draw_history(position: Position) -> Position:
     Games from elsewhere are not held to those rules.
     """
     outcome = position.outcome
-    if outcome is None or outcome.reason not in ("repetition", "quiet-limit"):
+    if outcome is None or outcome.reason not in DRAW_RULES:
         return position
     own, opp, own_hand, opp_hand, side, _ = state_of(position)
     return from_state(position.variant, (own, opp, own_hand, opp_hand, side, 0))

@@ -69,7 +69,7 @@ def test_so_are_both_draw_rules():
 STEPS = """
 import zlib
 from arena.learn import VectorEnv
-from mill_engine.compiled import is_compiled
+from mill_engine.rules import is_compiled
 print(is_compiled())
 for opponent in None, "greedy", "alphabeta:depth=1":
     games = VectorEnv("morris", 2, 1, opponent=opponent, opening_turns=1)

@@ -14,7 +14,7 @@ def test_it_opens_whole_and_verifies():
     loaded = load_games([FOLDER])
     assert (loaded.notes, list(loaded.frame["night"])) == ([], [0] * 8 + [1] * 8)
     assert [player.label for player in loaded.manifests[0].active][-1] == "ada@f119acc"
-    first = loaded.find(1)
+    first = loaded.game(loaded.row_of(1))
     assert (first.start, first.notes[0]) == ("W../.B./... w 2 2 0", {"time": 4.7e-05})
     done = run("verify", FOLDER)
     assert ("checked 16 games" in done.stdout, done.stderr) == (True, "")

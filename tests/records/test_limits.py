@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 
 from arena import Position, PositionError, VariantError
 from arena.records import syntax as limits
+from arena.records.game import replay
 from arena.records.importing.importer import Importer
 from arena.records.importing.reader import PgnReader
-from arena.records.legality import replay
 from arena.records.loading.sources import load_games
 from arena.records.pgn_writer import format_game
 from logged import forfeit, logged_game, write_tournament

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from arena.records.loading.filters import filter_games
-from arena.records.loading.sources import load_games
+from arena import Results
+from arena.records.loading.sources import filter_games, load_games
 from arena.records.log.writer import open_log
 from arena.records.manifest import Player
 from arena.records.pgn_writer import format_game
@@ -224,12 +224,15 @@ def test_python_filters_and_finds_games(spring):
         3,
     ]
     assert list(filter_games(games, termination="forfeit", result=["white", "draw"])["id"]) == [3]
-    assert (games.find(3), games.find(3).tags["Seed"]) == (GAMES[2], str(GAMES[2].seed))
+    assert (Results(games).game(3), Results(games).game(3).tags["Seed"]) == (
+        GAMES[2],
+        str(GAMES[2].seed),
+    )
     write_tournament(Path("results/later"), [logged_game(3)])
     both = load_games(["spring", "later"])
-    assert both.find(3, source=1) == logged_game(3)
+    assert Results(both).game(3, source=1) == logged_game(3)
     with pytest.raises(UsageError, match="several sources have a game 3"):
-        both.find(3)
+        Results(both).game(3)
 
 
 @pytest.mark.parametrize(
@@ -241,8 +244,8 @@ def test_python_filters_and_finds_games(spring):
         lambda games: filter_games(games, limit=0),
         lambda games: filter_games(games, variant=9),
         lambda games: filter_games(games, variant="achi"),
-        lambda games: games.find("1"),
-        lambda games: games.find(9),
+        lambda games: Results(games).game("1"),
+        lambda games: Results(games).game(9),
         lambda games: load_games([7]),
     ],
 )

@@ -11,13 +11,13 @@ import pytest
 from click.testing import CliRunner
 from playwright.sync_api import expect
 
+from arena import Results
 from arena.analysis.review import Grader
 from arena.cli.main import cli
 from arena.players.intake.submissions import Submission, write_submissions
 from arena.records.loading.sources import load_games
 from arena.report.build import usual_folder, write_report
 from arena.report.feedback.page import turning_point
-from arena.stats.present import tables
 from leagues import class_league
 from logged import write_tournament
 from mill_common.errors import ArenaError
@@ -48,7 +48,7 @@ def named(tmp_path_factory):
     games = class_league(folder, STUDENTS, 2, CRASH)
     loaded = load_games([folder])
     page = write_report(loaded, folder.parent / "out", anchor="greedy=25")
-    ratings = tables.ratings(loaded, current=True, anchor="greedy=25")
+    ratings = Results(loaded).ratings(current=True, anchor="greedy=25")
     return SimpleNamespace(games=games, page=page, ratings=ratings)
 
 

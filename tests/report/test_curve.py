@@ -3,9 +3,9 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 
+from arena import Results
 from arena.records.loading.sources import load_games
 from arena.report.build import write_report
-from arena.stats.present import tables
 from arena.stats.progress import series_of
 from leagues import league
 from logged import logged_game, write_tournament
@@ -52,7 +52,7 @@ def test_the_curve_has_each_checkpoints_rating_and_accuracy(workspace):
     page = write_report(games, workspace / "out", "elo", curve="step", anchor="greedy=1000")
     curve = pd.read_csv(page.with_name("curve.csv"))
     assert list(curve["value"]) == [10, 100, 1000]
-    ratings = tables.ratings(games, "elo", anchor="greedy=1000").set_index("bot")
+    ratings = Results(games).ratings("elo", anchor="greedy=1000").set_index("bot")
     graded = accuracy(games.games(games.frame.index)).set_index("bot")
     assert list(curve["mu"]) == pytest.approx(list(ratings["mu"][curve["bot"]]))
     assert list(curve["accuracy"]) == pytest.approx(list(graded["accuracy"][curve["bot"]]))

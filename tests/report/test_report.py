@@ -13,6 +13,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 import logged
+from arena import Results
 from arena.cli.main import cli
 from arena.records.loading.sources import load_games
 from arena.records.manifest import Stage
@@ -24,7 +25,6 @@ from arena.report.document import Document, Section, head_and_fold
 from arena.report.report_data import ReportData
 from arena.report.section_play import accuracy_section
 from arena.report.section_ratings import rating_table
-from arena.stats.present import tables
 from arena.stats.ratings import rating_tables
 from arena.tournament.plan import repeat_command
 from leagues import league, legal_games
@@ -60,7 +60,7 @@ def report_of(workspace, *pairs):
 def test_the_page_answers_first_and_shows_names_as_text(contest, open_page):
     games, path = contest
     page = open_page(path)
-    ratings = tables.ratings(games, overall=True)
+    ratings = Results(games).ratings(overall=True)
     findings = page.locator("#findings")
     assert findings.locator("h2").all_inner_texts()[:2] == [
         "Which bot is best?",
@@ -92,7 +92,7 @@ def test_a_bar_lies_where_its_numbers_say(contest, open_page):
         for x in (bar["x"], bar["x"] + bar["width"])
     ]
     assert ends == pytest.approx(
-        tables.advantage(games).loc[0, ["equal_low", "equal_high"]].tolist(), abs=0.001
+        Results(games).advantage().loc[0, ["equal_low", "equal_high"]].tolist(), abs=0.001
     )
 
 
@@ -103,7 +103,7 @@ def test_a_cell_of_the_cross_table_leads_to_its_games(contest, open_page):
     cross = page.locator("table.cross").first
     assert cross.locator("td > a").count() == len(NAMES) * (len(NAMES) - 1)
     cross.locator("a").last.click()
-    worst = sorted(tables.ratings(games, overall=True)["bot"][-2:])
+    worst = sorted(Results(games).ratings(overall=True)["bot"][-2:])
     expect(page.locator(".mv-name", has_text=worst[1])).to_have_count(1)
     assert sorted(page.locator(".mv-name").all_inner_texts()) == worst
 
@@ -138,7 +138,7 @@ def test_markdown_and_csv_keep_names_as_text(contest):
         bots = {row["bot"] for row in csv.DictReader(stream)}
     assert bots == {"'=1+1" if name == "=1+1" else name for name in NAMES}
     written = pd.read_csv(path.with_name("advantage.csv"))
-    assert list(written["score"]) == pytest.approx(list(tables.advantage(games)["score"]))
+    assert list(written["score"]) == pytest.approx(list(Results(games).advantage()["score"]))
 
 
 def test_every_file_is_linked_and_no_chart_is_cut_off(contest):
@@ -176,7 +176,7 @@ def test_a_win_for_each_side_of_every_pairing_is_embedded_first(contest):
     only_drawn = pairings - {(variant, *sorted(bots)) for variant, *bots in wins(frame)}
     assert wins(frame.loc[rows[: len(wins(frame)) + len(only_drawn)]]) == wins(frame)
     assert captions.pop(len(frame) - 1) == "forfeit" and set(captions.values()) == {"upset"}
-    mu = tables.ratings(contest[0]).set_index(["variant", "bot"])["mu"]
+    mu = Results(contest[0]).ratings().set_index(["variant", "bot"])["mu"]
     for game in frame.loc[list(captions)].itertuples():
         assert (mu[game.variant, game.white] - mu[game.variant, game.black]) * (
             game.score - 0.5

@@ -16,8 +16,7 @@ import pytest
 from arena import Color, Position
 from arena.players.seats.builtin import builtin_policy
 from arena.records.loading.sources import load_games
-from arena.simulation.self_play import Simulation, plan_self_play
-from arena.simulation.study import plan_study, stream_study
+from arena.simulation.study import Simulation, plan_self_play, plan_study, stream_study
 from arena.tournament.request import Execution
 from in_process import run
 from mill_engine.color import OUTCOMES

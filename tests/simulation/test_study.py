@@ -3,18 +3,18 @@
 import json
 from collections import Counter
 from pathlib import Path
+from warnings import catch_warnings
 
 import numpy as np
 import pytest
 from PIL import Image
 
+import arena
 from arena import ArenaError, Position
 from arena.records.loading.sources import load_games
-from arena.simulation.api import simulation_rows
 from arena.simulation.rows import cautions, difference, difference_verdicts, study_rows
-from arena.simulation.self_play import Split
-from arena.simulation.study import StudyResult, plan_study, stream_study
-from arena.stats.interval import score_interval
+from arena.simulation.study import Split, StudyResult, plan_study, stream_study
+from arena.stats.scores import score_interval
 from arena.tournament.request import Execution
 from in_process import run
 from no_workers import no_workers
@@ -24,12 +24,11 @@ from samples import COUNTS
 RULES = ("achi:repetitions=0", "three-mens-morris:repetitions=0")
 
 
-def simulate(variants, workspace=Path(), **settings):
-    warnings = []
-    execution = Execution(workspace=workspace)
-    with no_workers():
-        rows = simulation_rows(variants, execution=execution, warn=warnings.append, **settings)
-    return rows, warnings
+def simulate(variants, workspace=Path(), bots="random", **settings):
+    with no_workers(), catch_warnings(record=True, action="always") as warned:
+        table = arena.simulate(variants, bot=bots, workspace=workspace, **settings)
+    rows = table.astype(object).where(table.notna(), None).to_dict("records")
+    return rows, [str(warning.message) for warning in warned]
 
 
 def reaches(row, value, low, high):

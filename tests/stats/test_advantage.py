@@ -4,8 +4,8 @@ import pytest
 
 from arena.stats.advantage import advantages
 from arena.stats.fit import fit_games
-from arena.stats.interval import score_interval
 from arena.stats.ratings import rating_tables
+from arena.stats.scores import score_interval
 from arena.stats.summary import conduct
 from mill_engine.catalog import get_variant
 from simulated import expected_score, from_counts, games_frame, paired, round_robin

@@ -9,7 +9,7 @@ from arena.stats.fit import C, Fit, fit_games
 from arena.stats.match import MatchTally
 from arena.stats.ratings import chance_better, find_surprises
 from arena.stats.sample import Sample
-from arena.stats.sprt import BOUND, llr, score_of
+from arena.stats.scores import BOUND, llr, score_of
 from simulated import expected_score, round_robin
 
 FEW_DRAWS, MANY_DRAWS = 0.8, 11  # draw margins that give about 10% and 90% draws

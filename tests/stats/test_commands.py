@@ -6,11 +6,11 @@ from dataclasses import replace
 import pytest
 from click.testing import CliRunner
 
+from arena import Results
 from arena.cli.main import cli
 from arena.records.loading.sources import load_games
 from arena.records.manifest import Settings
 from arena.records.pgn_writer import format_game
-from arena.stats.present import tables
 from leagues import league, legal_games
 from logged import write_tournament
 from simulated import paired
@@ -37,15 +37,19 @@ def write(workspace, *pairs, variant="mlynek", **manifest):
 @pytest.mark.parametrize(
     ("words", "frame", "keys"),
     [
-        (["ratings"], tables.ratings, RATING_KEYS),
-        (["ratings", "--overall"], lambda games: tables.ratings(games, overall=True), RATING_KEYS),
-        (["ratings", "--method", "elo"], lambda games: tables.ratings(games, "elo"), RATING_KEYS),
-        (["ratings", "--cross-table"], tables.cross_table, {"bot", "opponent", "score"}),
-        (["advantage"], tables.advantage, ADVANTAGE_KEYS),
-        (["advantage", "--by", "strength"], lambda g: tables.advantage(g, "strength"), {"solved"}),
+        (["ratings"], lambda games: Results(games).ratings(), RATING_KEYS),
+        (["ratings", "--overall"], lambda games: Results(games).ratings(overall=True), RATING_KEYS),
+        (["ratings", "--method", "elo"], lambda games: Results(games).ratings("elo"), RATING_KEYS),
+        (
+            ["ratings", "--cross-table"],
+            lambda games: Results(games).cross_table(),
+            {"bot", "opponent", "score"},
+        ),
+        (["advantage"], lambda games: Results(games).advantage(), ADVANTAGE_KEYS),
+        (["advantage", "--by", "strength"], lambda g: Results(g).advantage("strength"), {"solved"}),
         (
             ["advantage", "--by", "first-move"],
-            lambda g: tables.advantage(g, "first-move"),
+            lambda g: Results(g).advantage("first-move"),
             {"solved"},
         ),
     ],

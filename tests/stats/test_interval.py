@@ -1,7 +1,6 @@
 import pytest
 
-from arena.stats.interval import holm, score_interval
-from arena.stats.sprt import PAIR_SCORES
+from arena.stats.scores import PAIR_SCORES, holm, score_interval
 
 
 def test_the_interval_matches_its_pins():

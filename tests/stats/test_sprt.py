@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from arena.stats.match import MatchTally, Pairs
 from arena.stats.present.match import MatchResult, describe_elo
-from arena.stats.sprt import BOUND, elo_estimate, llr
+from arena.stats.scores import BOUND, elo_estimate, llr
 
 PINS = [
     ([223, 9863, 21279, 10037, 246], (0.5, 2.5), -3.074126, 0.9176, 1.2064),
@@ -35,10 +35,8 @@ def test_swapping_the_bots_mirrors_the_llr(counts, elo0, elo1):
     assert llr(counts, elo0, elo1) == pytest.approx(mirrored, rel=1e-6, abs=1e-5)
 
 
-def test_the_test_loads_no_numpy():
-    code = (
-        "import sys, arena.stats.sprt, arena.tournament.session; sys.exit('numpy' in sys.modules)"
-    )
+def test_a_run_without_a_test_loads_no_numpy():
+    code = "import sys, arena.tournament.session; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 

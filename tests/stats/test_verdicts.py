@@ -7,6 +7,7 @@ from dataclasses import replace
 import pytest
 from click.testing import CliRunner
 
+from arena import Results
 from arena.cli.main import cli
 from arena.records.loading.sources import load_games
 from arena.records.manifest import Settings, Stage
@@ -14,7 +15,6 @@ from arena.records.schedule import Round, read_rounds
 from arena.report.findings import cautions, findings
 from arena.report.pseudonyms import Pseudonyms
 from arena.report.report_data import ReportData
-from arena.stats.present import tables
 from arena.stats.present.ratings import describe_unfinished
 from leagues import class_league, legal_games
 from logged import write_tournament
@@ -152,7 +152,7 @@ def test_rock_paper_and_scissors_have_no_best_bot(workspace):
 def test_an_anchor_shifts_the_ratings_and_changes_no_rank_or_chance(workspace, method):
     mixed = (SWEEP, 8), (DRAWS, 6), ((0, 1), 2)
     write(workspace, between("a", "b:x=1", *mixed) + between("b:x=1", "c", *mixed))
-    plain, fixed = (tables.ratings(load_games([]), method, anchor=it) for it in (None, "c=100"))
+    plain, fixed = (Results(load_games([])).ratings(method, anchor=it) for it in (None, "c=100"))
     at = list(plain["bot"]).index("c")
     assert list(fixed["mu"]) == pytest.approx(list(plain["mu"] - plain["mu"][at] + 100))
     for key in ("rank", "better_than_next"):
@@ -169,7 +169,7 @@ def test_an_anchored_rating_does_not_move_when_strong_bots_join(workspace):
     found = []
     for pairs in (ours, ours + between("new", "a", (SWEEP, 45), (DRAWS, 12), ((0, 1), 3))):
         write(workspace, pairs)
-        both = (tables.ratings(load_games([]), anchor=it) for it in (None, "anchor=25"))
+        both = (Results(load_games([])).ratings(anchor=it) for it in (None, "anchor=25"))
         found.append([frame.set_index("bot")["mu"]["a"] for frame in both])
     (plain, fixed), (plain_after, fixed_after) = found
     assert abs(fixed_after - fixed) < 0.2 and plain - plain_after > 1.5

@@ -22,7 +22,7 @@ from arena.cli.output import Column, explain, format_option, note, print_rows, p
 from arena.cli.terminal import unwinding_on_signals
 from arena.records.manifest import SHORT_HASH
 from mill_common.errors import ArenaError, UsageError
-from mill_common.words import plural
+from mill_common.words import plural, some_of
 
 if TYPE_CHECKING:
     from arena.tournament.bots.checking import Trial
@@ -67,7 +67,7 @@ def new(name: str) -> None:
     metavar="[STUDENT/]FILE",
     help="The script that plays, in a submission that has several; repeatable.",
 )
-@click.option("--command", "program", help='A program in any language, as in "node bot.js".')
+@click.option("--command", help='A program in any language, as in "node bot.js".')
 @click.option(
     "--protocol",
     type=click.Choice(["line", "uci"], case_sensitive=False),
@@ -78,15 +78,7 @@ def new(name: str) -> None:
 )
 @guard_options
 def add(
-    paths: tuple[str, ...],
-    name: str | None,
-    replace: bool,
-    include: tuple[str, ...],
-    entries: tuple[str, ...],
-    program: str | None,
-    protocol: str | None,
-    options: tuple[str, ...],
-    **guards: Any,
+    options: tuple[str, ...], start_time: float, memory: int, sandbox: bool, **flags: Any
 ) -> None:
     """Register scripts, folders that hold a bot.py, or the submissions in a zip.
 
@@ -97,20 +89,12 @@ def add(
     fails does not stop the rest. With --command, PATH is the program's folder, and may be left out.
     """
     from arena.players.names import read_options
-    from arena.tournament.bots.adding import AddOptions, add_bots
+    from arena.tournament.bots.adding import add_bots
+    from arena.tournament.bots.class_intake import AddOptions
     from arena.tournament.request import Execution, TournamentOptions
 
-    given = AddOptions(
-        paths=paths,
-        name=name,
-        replace=replace,
-        include=include,
-        entries=entries,
-        command=program,
-        protocol=protocol,
-        options=read_options(options),
-        settings=TournamentOptions(**guards).settings(),
-    )
+    settings = TournamentOptions(start_time=start_time, memory=memory, sandbox=sandbox).settings()
+    given = AddOptions(options=read_options(options), settings=settings, **flags)
     added = add_bots(given, Execution(), warn)
     print_additions(added)
     added.check()
@@ -204,7 +188,6 @@ def debug(
     """
     from arena.cli.commands.debug import debug_bot
     from arena.players.debug.case import find_case
-    from arena.replay.saving import row_of
 
     if game is None:
         if not re.fullmatch("[0-9]{1,18}", source or ""):
@@ -213,7 +196,7 @@ def debug(
     games = load(source)
     if not games.manifests:
         raise UsageError(f"{source} holds games but no bots; name a tournament")
-    case = find_case(games.tournaments[0], games.game(row_of(games, game)), bot, turn)
+    case = find_case(games.tournaments[0], games.game(games.row_of(game)), bot, turn)
     if case.settings.sandbox and not no_sandbox:
         raise UsageError(
             f"{case.player.label} played in a sandbox, and would run here with all your rights; "
@@ -232,7 +215,7 @@ def print_additions(added: "Additions") -> None:
     changed = added.having(Status.ADDED, Status.UPDATED)
     for bot in changed:
         assert bot.player is not None
-        files = _some(bot.player.files, _LISTED_FILES) or "no files of its own"
+        files = some_of(bot.player.files, _LISTED_FILES) or "no files of its own"
         version = bot.player.version[:SHORT_HASH]
         say(f"{bot.status.capitalize()} {bot.name}, version {version}: {files}")
     sys.stdout.flush()
@@ -248,7 +231,7 @@ def print_additions(added: "Additions") -> None:
         say(f"Identical code: {', '.join(group)}")
     for use in USES:
         if names := [bot.name for bot in changed if use in bot.uses]:
-            listed = _some(names, _LISTED_BOTS if changed[0].in_class else len(names))
+            listed = some_of(names, _LISTED_BOTS if changed[0].in_class else len(names))
             say(f"{plural(len(names), 'bot')} import{'s' * (len(names) == 1)} {use}: {listed}")
     if any(bot.in_class for bot in added.bots) or added.having(Status.UNCHANGED, Status.REMOVED):
         say(_summary(added))
@@ -264,11 +247,6 @@ def _summary(added: "Additions") -> str:
     has_more = added.identical or any(bot.uses or bot.error for bot in added.bots)
     hint = " `arena bot list` shows each one's flags and problem." if has_more else ""
     return f"{plural(len(added.bots), 'submission')}: {parts}.{hint}"
-
-
-def _some(names: Sequence[str], most: int) -> str:
-    more = [f"and {len(names) - most:,} more"] if len(names) > most else []
-    return ", ".join([*names[:most], *more])
 
 
 def print_bots(rows: list[dict[str, Any]], output_format: str) -> None:

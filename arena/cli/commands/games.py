@@ -78,7 +78,7 @@ def games_command(
     arena games spring --bot mybot --result loss
     arena games spring --termination forfeit --format pgn
     """
-    from arena.records.loading.filters import filter_games
+    from arena.records.loading.sources import filter_games
 
     if sanmill and output_format not in (None, "pgn"):
         raise UsageError(f"--sanmill writes PGN, so it cannot go with --format {output_format}")
@@ -87,7 +87,7 @@ def games_command(
     if frame.empty:
         note("No game matches." if len(games.frame) else "No game has been played yet.")
     if sanmill:
-        from arena.records.sanmill import format_for_sanmill, sanmill_name
+        from arena.records.pgn_writer import format_for_sanmill, sanmill_name
 
         for name in frame["variant"].unique():
             sanmill_name(games.variants[name])  # refuses before anything is written

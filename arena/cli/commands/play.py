@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from arena.cli.options import complete_bot, complete_variant, seed_option
+from arena.cli.options import complete_bot, complete_variant, opponent_time_option, seed_option
 from arena.cli.output import print_lines, say
 from arena.records.tournament import find_variant
 from mill_common.errors import InputError
@@ -50,14 +50,7 @@ _SYNONYMS = {"?": "help", "h": "help", "u": "undo", "q": "quit", "exit": "quit"}
     show_default=True,
     help="Your side. White starts.",
 )
-@click.option(
-    "--move-time",
-    type=float,
-    default=1.0,
-    show_default=True,
-    metavar="SECONDS",
-    help="The bot's limit for each turn. You have none.",
-)
+@opponent_time_option
 @seed_option
 def play_command(bot: str, variant: str, color: str, move_time: float, seed: int | None) -> None:
     """Play against a bot in the terminal.

@@ -1,10 +1,18 @@
-"""`arena ratings`: the standings, with the sentences that explain them."""
+"""`arena ratings`, `advantage` and `report`: what the results say."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from arena.cli.options import anchor_option, load, method_option, sources_argument, variant_option
+from arena.cli.options import (
+    anchor_option,
+    load,
+    method_option,
+    pseudonyms_option,
+    sources_argument,
+    variant_option,
+)
 from arena.cli.output import (
     Column,
     Row,
@@ -16,11 +24,37 @@ from arena.cli.output import (
     print_rows,
     progress,
     say,
+    warn,
 )
 
 if TYPE_CHECKING:
     from arena.records.loading.game_set import GameSet
     from arena.stats.ratings import RatingTable
+
+_SPLIT = (
+    Column("first_wins", "first", ","),
+    Column("draws", spec=","),
+    Column("second_wins", "second", ","),
+)
+_SCORE, _SWEPT, _COUNTED = (Column(key, spec="s") for key in ("score", "swept", "counted"))
+_EQUAL = (Column("equal", spec="s"), Column("interval", "95% interval", "s"))
+_COLUMNS = {
+    "variant": (*_SPLIT, _SCORE, _SWEPT, *_EQUAL, Column("p_holm", "p", "s")),
+    "strength": (
+        Column("strength"),
+        Column("ratings", spec="s"),
+        _COUNTED,
+        _SCORE,
+        _SWEPT,
+        *_EQUAL,
+    ),
+    "first-move": (Column("points"), _COUNTED, _SCORE, Column("expected", spec="s"), *_EQUAL),
+}
+_SPARE = {
+    "variant": ("solved", "first_wins", "draws", "second_wins"),
+    "strength": ("solved", "ratings", "counted"),
+    "first-move": ("counted",),
+}
 
 
 @click.command("ratings")
@@ -40,26 +74,14 @@ if TYPE_CHECKING:
     help="Also show each bot's results against each other. As CSV or JSON, show only those.",
 )
 @format_option
-def ratings_command(
-    sources: tuple[str, ...],
-    variant: str | None,
-    overall: bool,
-    method: str,
-    anchor: str | None,
-    current: bool,
-    cross_table: bool,
-    output_format: str,
-) -> None:
+def ratings_command(sources: tuple[str, ...], variant: str | None, **flags: Any) -> None:
     """Rate the bots, per variant, with 95% intervals.
 
     SOURCE is a tournament's name or folder, or a file of games; the default is the latest
     tournament. Several are rated together. "> next" is the chance that a bot is better than the
     one below it.
     """
-    games = load(sources, variant)
-    print_standings(
-        games, output_format, method, overall, cross_table, current=current, anchor=anchor
-    )
+    print_standings(load(sources, variant), **flags)
 
 
 def print_standings(
@@ -144,3 +166,101 @@ def _print_cross_table(table: "RatingTable") -> None:
         columns = [Column("place", "#", "s"), Column("bot", "wins-draws-losses"), *opponents]
         print_rows(rows.values(), columns)
         say()
+
+
+@click.command("advantage")
+@sources_argument
+@variant_option
+@click.option(
+    "--by",
+    type=click.Choice(("variant", "strength", "first-move"), case_sensitive=False),
+    default="variant",
+    show_default=True,
+    help="Break each variant down by the strength of the pairing, or by the first move.",
+)
+@format_option
+def advantage_command(
+    sources: tuple[str, ...], variant: str | None, by: str, output_format: str
+) -> None:
+    """Measure whether moving first matters, per variant.
+
+    SOURCE is a tournament's name or folder, or a file of games; the default is the latest
+    tournament. The answer is what the first of two equal players would score, a draw counting
+    half, so 50% is no advantage. The value with perfect play stands beside it where it is known.
+    """
+
+    print_advantage(load(sources, variant), by, output_format)
+
+
+def print_advantage(games: "GameSet", by: str, output_format: str) -> None:
+    from arena.stats.present import advantage as words
+    from arena.stats.present.ratings import describe_size, describe_unfinished
+    from arena.stats.present.tables import advantage_frame, measure
+
+    found = measure(games)
+    frame = advantage_frame(games, found, by)
+    rows: list[dict[Any, Any]] = frame.to_dict("records")
+    if output_format != "table":
+        print_rows(rows, [Column(key) for key in frame.columns], output_format)
+    elif rows:
+        shown = [row | words.cells(row) for row in rows]
+        columns = (Column("variant"), *_COLUMNS[by], Column("solved"))
+        print_rows(shown, fitting(columns, shown, _SPARE[by]))
+        say()
+    for item, conditions in found:
+        sentences = [
+            f"{item.variant}: {describe_size(item.sample, item.basis.games)}",
+            f"{words.describe_verdict(item, conditions)} {conditions.describe_solved()}".rstrip(),
+            words.describe_play(item, conditions),
+        ]
+        explain(sentences + words.advantage_remarks(item, conditions), output_format)
+    legend = words.LEGENDS[by] if rows else words.NO_ROWS[by] if found else ""
+    explain([describe_unfinished(games), legend], output_format, gap=False)
+
+
+@click.command("report")
+@sources_argument
+@variant_option
+@method_option
+@anchor_option
+@click.option(
+    "--curve",
+    metavar="OPTION",
+    help="Chart rating and accuracy against this numeric option of the bots, such as step.",
+)
+@pseudonyms_option
+@click.option(
+    "--feedback",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="FOLDER",
+    help="Also write a private page for each submission, and marks.csv, into this folder.",
+)
+@click.option(
+    "--output",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="FOLDER",
+    help="Where to write the report.  [default: reports/NAME]",
+)
+def report_command(
+    sources: tuple[str, ...], variant: str | None, method: str, output: Path | None, **options: Any
+) -> None:
+    """Write a report: an HTML page, Markdown, charts and CSV tables.
+
+    SOURCE is a tournament's name or folder, or a file of games; the default is the latest
+    tournament. Several make one report. The page needs no network and no other file, and its path
+    is printed. An earlier report in the folder is replaced.
+    """
+    games = load(sources, variant)
+    note("Writing the report...")
+    from arena.report.build import other_files, usual_folder, write_report
+    from mill_common.words import listing
+
+    key = options["pseudonyms"]
+    page = write_report(games, output or usual_folder(games, key is not None), method, **options)
+    say(str(page))
+    if key and (others := other_files(page.parent)):
+        warn(f"{page.parent} also holds {listing(others, 4)}, where real names may still stand")
+    if key:
+        note(f"Who is who (keep it private): {key}")
+    if folder := options["feedback"]:
+        note(f"A private page for each submission, and marks.csv: {folder}")

@@ -98,9 +98,9 @@ def replay_command(
     if game is None and source is not None and re.fullmatch("[0-9]{1,18}", source):
         game, source = int(source), None
     games = load(source, variant)
-    from arena.replay.saving import page_remark, row_of, save
+    from arena.replay.saving import page_remark, save
 
-    row = row_of(games, game, variant)
+    row = games.row_of(game)
     if game is None and len(games.frame) > 1 and (gif is not None or html is None):
         note(f"This is the first of {len(games.frame):,} games; `arena games` lists the others.")
     if not saving:

@@ -1,12 +1,18 @@
 """`arena serve`"""
 
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 import click
 
-from arena.cli.options import complete_bot, complete_variant, seed_option, sources_argument
+from arena.cli.options import (
+    complete_bot,
+    complete_variant,
+    opponent_time_option,
+    pseudonyms_option,
+    seed_option,
+    sources_argument,
+)
 from arena.cli.output import note, say, warn
 
 
@@ -24,12 +30,7 @@ from arena.cli.output import note, say, warn
     help="For a classroom: let other computers connect at this address of yours, or with 0.0.0.0 "
     "at any. They see no code or logs, and play only the built-in bots.",
 )
-@click.option(
-    "--pseudonyms",
-    type=click.Path(dir_okay=False, path_type=Path),
-    metavar="KEY.csv",
-    help="Show the bots under the pseudonyms in this file, which is made or extended as needed.",
-)
+@pseudonyms_option
 @click.option(
     "--bot",
     "bots",
@@ -46,14 +47,7 @@ from arena.cli.output import note, say, warn
     shell_complete=complete_variant,
     help="A variant to offer besides the built-in ones and the tournaments'; repeatable.",
 )
-@click.option(
-    "--move-time",
-    type=float,
-    default=1.0,
-    show_default=True,
-    metavar="SECONDS",
-    help="An opponent's limit for each turn.",
-)
+@opponent_time_option
 @click.option("--sandbox", is_flag=True, help="Keep opponents from the network and your files.")
 @seed_option
 @click.option("--open", "in_browser", is_flag=True, help="Open the address in your browser.")

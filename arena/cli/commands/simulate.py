@@ -2,7 +2,7 @@
 
 from contextlib import closing, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -25,8 +25,7 @@ from mill_common.words import plural
 
 if TYPE_CHECKING:
     from arena.simulation.rows import Row
-    from arena.simulation.self_play import Simulation
-    from arena.simulation.study import Study, StudyResult
+    from arena.simulation.study import Simulation, Study, StudyResult
 
 _RESULTS = (
     Column("games", spec=","),
@@ -72,6 +71,7 @@ _RESULTS = (
 @click.option(
     "--log",
     type=click.IntRange(min=0),
+    default=0,
     metavar="N",
     help="Keep the first N games of each row in a PGN file, for arena replay.",
 )
@@ -92,18 +92,12 @@ _RESULTS = (
 @cluster_option
 @format_option
 def simulate_command(
-    variants: tuple[str, ...],
-    games: int | None,
-    precision: float | None,
-    bots: tuple[str, ...],
-    opening_turns: int,
-    log: int | None,
     log_file: Path | None,
     chart: Path | None,
-    seed: int | None,
     workers: int | None,
     cluster: str | None,
     output_format: str,
+    **plan: Any,
 ) -> None:
     """Play a built-in bot against itself, and count the results.
 
@@ -122,18 +116,12 @@ def simulate_command(
     from arena.simulation.study import plan_study
     from arena.tournament.request import Execution
 
-    study = plan_study(
-        variants,
-        bots,
-        games=games,
-        precision=precision,
-        opening_turns=opening_turns,
-        seed=seed,
-        log=log or 0,
-    )
+    study = plan_study(**plan)
     if chart:
         check_chart(chart)
-    result = run_study(study, Execution(workers=workers, cluster=cluster), log_file, variants[0])
+    result = run_study(
+        study, Execution(workers=workers, cluster=cluster), log_file, plan["variants"][0]
+    )
     rows = study_rows(result, details=output_format != "csv")
     print_study(result, rows, output_format)
     if chart and result.games:

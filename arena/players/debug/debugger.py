@@ -15,8 +15,9 @@ from types import FrameType, TracebackType
 from typing import Any
 
 from arena.players.debug.case import show_as
+from arena.players.script import OUR_PACKAGES
 from arena.players.script.context import Context
-from arena.players.script.loader import OUR_PACKAGES, search_path
+from arena.players.script.loader import search_path
 from arena.players.script.runner import Script, end_fork
 from arena.players.seat import Forfeit, GameStart, Seat
 from arena.players.turn import TurnReply, TurnRequest

@@ -13,8 +13,15 @@ from pathlib import Path, PurePosixPath
 from arena import system
 from arena.players.bundle import Bundle, Content, FileOnDisk, Files
 from arena.players.gathering import ENTRY
-from arena.players.intake.archive import MAX_NESTING, Unpacker, open_archive, safe_path, shown_name
-from arena.players.intake.downloads import Upload, is_code
+from arena.players.intake.downloads import (
+    MAX_NESTING,
+    Unpacker,
+    Upload,
+    is_code,
+    open_archive,
+    safe_path,
+    shown_name,
+)
 from arena.players.intake.notebooks import notebook_files
 from arena.players.intake.submissions import Submission
 from arena.players.source_code import MAX_SOURCE_BYTES, importable, imported, parsed

@@ -2,19 +2,16 @@
 
 import itertools
 import json
-import re
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from arena.players.intake.archive import safe_name
-from arena.players.intake.downloads import Upload
-from arena.players.names import BUILTIN_BOTS, MAX_NAME
+from arena.players.intake.downloads import Upload, safe_name
+from arena.players.names import BUILTIN_BOTS, MAX_NAME, as_name
 from mill_common import checks
 from mill_common.errors import ArenaError
 from mill_common.files import locked, write_atomically
-from mill_common.words import escape_controls
 
 SUBMISSIONS_FOLDER = "submissions"
 INDEX_FILE = "index.json"
@@ -112,9 +109,7 @@ class Naming:
         endings = _endings(upload.id)
         if has_namesake and upload.id:
             next(endings)
-        name = (
-            re.sub(r"[:@/\\]", "_", escape_controls(upload.student)).lstrip("-. ").strip() or "bot"
-        )
+        name = as_name(upload.student.lstrip("-. "))
         bot = _take((name[: MAX_NAME - len(end)].rstrip() + end for end in endings), self._names)
         short = safe_name(bot.encode()[:_FOLDER_BYTES].decode(errors="ignore"))
         folder = _take((short + end for end in _endings("")), self._folders)

@@ -10,7 +10,8 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-OUR_PACKAGES = ("arena", "mill_bots", "mill_common", "mill_engine")
+from arena.players.script import OUR_PACKAGES
+
 # A file beside a script cannot stand in for these: a rival may well be called `random.py`.
 PROTECTED_MODULES = sys.stdlib_module_names | set(OUR_PACKAGES) - {"mill_bots"}
 SCRIPT_PATH = "MILL_ARENA_SCRIPT"  # in the environment, where the script's own children find it

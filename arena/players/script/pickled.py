@@ -15,7 +15,7 @@ from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
 
-from arena.players.script.loader import OUR_PACKAGES
+from arena.players.script import OUR_PACKAGES
 from mill_common.errors import ArenaError
 
 ENTRY = "bot.pickle"

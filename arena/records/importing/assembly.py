@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from arena.records.legality import RecordError
+from arena.records.game import RecordError
 from arena.records.syntax import MAX_TAG, MAX_TAGS, MAX_TURNS, black_moves_first, unescape
 from mill_common.words import composed
 from mill_engine.variant import Variant

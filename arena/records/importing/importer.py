@@ -16,11 +16,13 @@ from arena.records.game import (
     UNSPECIFIED,
     Game,
     Opening,
+    RecordError,
+    first_position,
+    replay,
 )
 from arena.records.importing.assembly import Assumptions, WrittenGame
 from arena.records.importing.reader import PgnReader, normalise, read_result
 from arena.records.importing.tables import COLUMNS_NEEDED, HEADER_LINES, read_table
-from arena.records.legality import RecordError, first_position, replay
 from arena.records.syntax import (
     MAX_GAME_SIZE,
     MAX_OPENINGS,
@@ -35,7 +37,7 @@ from mill_common.errors import ArenaError, InputError, UsageError
 from mill_common.words import fold, shorten
 from mill_engine.catalog import CORE_VARIANTS, get_variant
 from mill_engine.color import Outcome
-from mill_engine.endings import BOARD_ENDINGS, DRAW_RULES, ENDINGS, FORFEITS
+from mill_engine.endings import BOARD_ENDINGS, DRAW_RULES, ENDINGS, FORFEITS, Ending
 from mill_engine.errors import VariantError
 from mill_engine.position import Position
 from mill_engine.variant import Variant
@@ -184,7 +186,7 @@ class Importer:
     ) -> Game:
         tags, turns = record.tags, len(record.moves)
         result, termination = _ending(record, outcome)
-        if termination == "full-board" and result != DRAW:
+        if termination == Ending.FULL_BOARD.tag and result != DRAW:
             self.notes.add(
                 "full",
                 f"game {number} fills the board, and counts as the loss that Sanmill makes of it; "
@@ -252,7 +254,9 @@ def _ending(record: WrittenGame, outcome: Outcome | None) -> tuple[str, str]:
     stated = _TERMINATIONS.get(fold(record.tags.get("termination", "")))
     if not record.moves and not outcome and result != UNFINISHED:
         return result, stated if stated and stated != "unfinished" else UNKNOWN
-    if outcome and outcome.reason == "full-board" and result == BLACK_WINS:  # Sanmill's rule
+    if (
+        outcome and outcome.reason == Ending.FULL_BOARD.tag and result == BLACK_WINS
+    ):  # Sanmill's rule
         return result, outcome.reason
     if outcome and outcome.reason not in DRAW_RULES:
         board = f"the board says {outcome.result} ({outcome.reason})"

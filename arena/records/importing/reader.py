@@ -6,9 +6,8 @@ The patterns expect text that has been through `normalise`.
 import re
 from collections.abc import Iterable, Iterator
 
-from arena.records.game import BLACK_WINS, DRAW, UNFINISHED, WHITE_WINS
+from arena.records.game import BLACK_WINS, DRAW, UNFINISHED, WHITE_WINS, RecordError
 from arena.records.importing.assembly import Assumptions, RecordBuilder, WrittenGame
-from arena.records.legality import RecordError
 from arena.records.syntax import (
     MAX_COMMENT,
     MAX_GAME_SIZE,

@@ -8,10 +8,9 @@ from contextlib import suppress
 from functools import lru_cache
 from itertools import islice
 
-from arena.records.game import BLACK_WINS, DRAW, UNFINISHED, WHITE_WINS
+from arena.records.game import BLACK_WINS, DRAW, UNFINISHED, WHITE_WINS, RecordError
 from arena.records.importing.assembly import Assumptions, WrittenGame
 from arena.records.importing.reader import PgnReader, normalise, read_result
-from arena.records.legality import RecordError
 from arena.records.syntax import MAX_GAME_SIZE, MAX_TAG
 from mill_common.words import composed, fold, shorten
 

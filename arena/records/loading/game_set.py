@@ -14,8 +14,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from arena.records.game import RESULTS, UNSPECIFIED, Game
-from arena.records.legality import RecordError, check_logged
+from arena.records.game import RESULTS, UNSPECIFIED, Game, RecordError, check_logged
 from arena.records.loading.game_file import GameFile
 from arena.records.manifest import Player
 from arena.records.names import Identity, PlayerNames, identities, player_from_file, shown_names
@@ -23,6 +22,7 @@ from arena.records.syntax import black_moves_first
 from arena.records.tournament import VariantLike, command_for, find_variant, stored_player
 from mill_common import checks
 from mill_common.errors import ArenaError, UsageError
+from mill_common.words import listing, plural
 from mill_engine.color import Color
 from mill_engine.endings import FORFEITS
 from mill_engine.variant import Variant
@@ -141,18 +141,29 @@ class GameSet:
         [game] = self.games([row])
         return game
 
-    def find(self, game_id: int, source: int | None = None) -> Game:
-        """The game with this id. Where several sources have one, `source` says which, from 0."""
-        checks.whole("a game's id", game_id, 0, math.inf)
-        checks.whole("source", source or 0, 0, math.inf)
-        found = self.frame["source"][self.frame["id"] == game_id]
-        found = found if source is None else found[found == source]
+    def row_of(self, game_id: int | None, source: int | None = None) -> int:
+        """The row of the game with this id, or of the first game.
+
+        Where several sources have that id, `source` says which, from 0.
+        """
+        ids, sources = self.frame["id"], self.frame["source"]
+        if ids.empty:
+            raise ArenaError(f'"{self.name}" holds no finished game yet')
+        if game_id is None:
+            return 0
+        found = sources[ids == checks.whole("a game's id", game_id, 0, math.inf)]
+        if source is not None:
+            found = found[found == checks.whole("source", source, 0, math.inf)]
         if found.empty:
-            raise UsageError(f"there is no game {game_id}")
+            of = f" of {listing(self.variants)}" if self.narrowed else ""
+            raise UsageError(
+                f'"{self.name}" has no game {game_id}{of}; it has {plural(len(ids), "game")}{of}, '
+                f"with ids from {ids.min()} to {ids.max()}"
+            )
         if len(found) > 1:
-            sources = ", ".join(f"{number} for {self.paths[number]}" for number in found)
-            raise UsageError(f"several sources have a game {game_id}; give source= {sources}")
-        return self.game(found.index[0])
+            choices = ", ".join(f"{number} for {self.paths[number]}" for number in found)
+            raise UsageError(f"several sources have a game {game_id}; give source= {choices}")
+        return int(found.index[0])
 
     def games(self, rows: Iterable[int]) -> Iterator[Game]:
         """The games at these labels, one at a time. One that breaks the rules is an error."""

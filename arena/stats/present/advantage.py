@@ -16,7 +16,6 @@ from arena.stats.advantage import (
     needs_no_fit,
 )
 from arena.stats.fit import DRAWN
-from arena.stats.interval import SIGNIFICANCE, ScoreInterval
 from arena.stats.present.conditions import Conditions, solved_label
 from arena.stats.present.numbers import (
     digits_for,
@@ -27,7 +26,7 @@ from arena.stats.present.numbers import (
     span,
 )
 from arena.stats.present.ratings import describe_copies
-from arena.stats.sprt import elo_of
+from arena.stats.scores import SIGNIFICANCE, ScoreInterval, elo_of
 from mill_common.words import plural
 
 _EQUALS = '"equal" is what the first of two equal players would score'

@@ -13,7 +13,7 @@ from arena.records.loading.game_set import GameSet
 from arena.records.manifest import Manifest
 from arena.records.tournament import command_for
 from arena.stats.sample import NO_OPENING, Sample, flag
-from arena.stats.tournaments import shortfalls
+from arena.stats.summary import shortfalls
 from mill_common.words import plural
 from mill_engine.catalog import BUILTIN_VARIANTS, get_variant
 from mill_engine.position import Position

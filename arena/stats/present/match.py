@@ -4,7 +4,7 @@ from typing import Any
 
 from arena.records.loading.game_set import GameSet
 from arena.stats.match import MatchCount, MatchTally, count_match
-from arena.stats.sprt import BOUND
+from arena.stats.scores import BOUND
 from mill_common.words import listing, plural
 
 _LOPSIDED = 0.1  # how much longer one arm of an interval may be than the other, beside a ±

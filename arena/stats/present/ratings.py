@@ -14,7 +14,7 @@ from arena.stats.present.match import MatchResult
 from arena.stats.present.numbers import MISSING, absent, chance, percent
 from arena.stats.ratings import ANCHOR, AT_LEAST, AT_MOST, CONVINCING, TIED, RatingTable, Surprise
 from arena.stats.sample import Sample, by_variant
-from arena.stats.tournaments import shortfalls
+from arena.stats.summary import shortfalls
 from mill_common.words import listing, plural
 
 _METHODS = {

@@ -14,15 +14,8 @@ from arena.stats.advantage import (
 )
 from arena.stats.present.advantage import describe_verdict
 from arena.stats.present.conditions import Conditions
-from arena.stats.ratings import (
-    CROSS_COLUMNS,
-    RATING_COLUMNS,
-    Anchor,
-    RatingTable,
-    rating_tables,
-    stack,
-)
-from arena.stats.tournaments import current_names, frame_of
+from arena.stats.ratings import Anchor, RatingTable, rating_tables, stack
+from arena.stats.summary import current_names, frame_of
 from mill_common import checks
 from mill_engine.solving.api import KnownValue
 
@@ -55,33 +48,9 @@ def find_anchor(games: GameSet, anchor: str | Anchor | None) -> Anchor | None:
     return anchor if isinstance(anchor, Anchor | None) else Anchor.parse(anchor, games.names)
 
 
-def ratings(
-    games: GameSet,
-    method: str = "trueskill",
-    overall: bool = False,
-    *,
-    current: bool = False,
-    anchor: str | None = None,
-) -> pd.DataFrame:
-    """A row per variant and bot, best first; with `overall`, a row per bot."""
-    tables = rate(games, method, overall, current=current, anchor=anchor)
-    return stack((table.frame for table in tables), RATING_COLUMNS)
-
-
-def cross_table(games: GameSet, overall: bool = False, *, current: bool = False) -> pd.DataFrame:
-    """A row per variant, bot and opponent."""
-    tables = rate(games, overall=overall, current=current)
-    return stack((table.cross_table() for table in tables), CROSS_COLUMNS)
-
-
 def measure(games: GameSet) -> list[tuple[Advantage, Conditions]]:
     """Each variant's first-move advantage, with the conditions under which it holds."""
     return [(item, Conditions.of(games, item.sample)) for item in advantages(frame_of(games))]
-
-
-def advantage(games: GameSet, by: str = "variant") -> pd.DataFrame:
-    """A row per variant, or per variant and strength of pairing, or per variant and first move."""
-    return advantage_frame(games, measure(games), by)
 
 
 def advantage_frame(
@@ -90,7 +59,7 @@ def advantage_frame(
     by: str,
     tables: Sequence[RatingTable] = (),
 ) -> pd.DataFrame:
-    """`advantage`, for estimates that have been made, and any rating tables that have."""
+    """A row per variant, and per strength or first move. It uses any rating `tables` there are."""
     if checks.choice("--by", by, BREAKDOWNS) != "variant":
         rated = {table.variant: table for table in tables or rate(games)}
     frames = []

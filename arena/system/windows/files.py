@@ -15,6 +15,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from arena.system.windows import api
+from mill_common.files import WINDOWS_DEVICE
 
 assert sys.platform == "win32"
 
@@ -22,7 +23,6 @@ _LOCKED_BYTE = 1 << 62  # far beyond any content, since a lock bars others from 
 _AT_ONCE, _EXCLUSIVE = 1, 2
 _LOCK_VIOLATION = 33
 _FORBIDDEN = re.compile(r'[<>:"|?*\\\x00-\x1f]')
-_DEVICE = re.compile(r"(con|prn|aux|nul|conin\$|conout\$|com[1-9¹²³]|lpt[1-9¹²³]) *(\.|$)", re.I)
 _seeking = threading.Lock()
 _PLAIN = re.compile(r"(?!@)[\w@+=:./\\-]+")
 _SAFE_IN_DOUBLE_QUOTES = re.compile(r'[^"“”„$`%!]+(?<!\\)')
@@ -79,7 +79,7 @@ def name_fault(name: str) -> str:
         return f"Windows allows no {found[0]!r} in a file's name"
     if name.endswith((".", " ")):
         return "Windows allows no dot or space at the end of a file's name"
-    if found := _DEVICE.match(name):
+    if found := WINDOWS_DEVICE.match(name):
         return f'Windows keeps the name "{found[1]}" for a device'
     return ""
 

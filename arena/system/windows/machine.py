@@ -4,7 +4,7 @@ import sys
 from contextlib import AbstractContextManager, nullcontext, suppress
 from time import perf_counter as thread_clock  # a thread's own clock steps by 15.6 ms
 
-from arena.system.sampling import (
+from arena.system.process_tree import (
     has_busy_thread,
     held_bytes,
     is_asleep,

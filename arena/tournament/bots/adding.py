@@ -2,16 +2,15 @@
 
 import os
 import shlex
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import replace
 from importlib import resources
 from pathlib import Path
 from typing import Any
 
 from arena.players.entrants import Entrant, builtin, from_registration
 from arena.players.inspection import code_hash, equal_groups, uses_of
-from arena.players.intake.archive import safe_name
-from arena.players.intake.downloads import is_download
+from arena.players.intake.downloads import is_download, safe_name
 from arena.players.intake.submissions import (
     Submission,
     editing_submissions,
@@ -20,7 +19,6 @@ from arena.players.intake.submissions import (
 )
 from arena.players.names import BUILTIN_BOTS, check_name, default_name
 from arena.players.registry import (
-    PROTOCOLS,
     Registration,
     check_free,
     check_storable,
@@ -30,12 +28,11 @@ from arena.players.registry import (
     stored_path,
     unregister,
 )
-from arena.records.manifest import Settings
 from arena.records.names import spelled_as
 from arena.tournament.bots.class_intake import (
     Addition,
     Additions,
-    ClassOptions,
+    AddOptions,
     Status,
     find_start_failures,
     take_in,
@@ -46,33 +43,6 @@ from mill_common.files import write_atomically
 from mill_common.words import composed, shorten
 
 NOT_ADDED = "not added"  # the kind of a submission that has no bot
-
-
-@dataclass(frozen=True, kw_only=True)
-class AddOptions:
-    """What `arena bot add` is given. Paths are absolute, or relative to the workspace."""
-
-    paths: Sequence[str] = ()
-    name: str | None = None
-    replace: bool = False
-    include: Sequence[str] = ()
-    entries: Sequence[str] = ()  # in submissions that have several scripts that could play
-    command: str | None = None
-    protocol: str | None = None
-    options: Mapping[str, str] = field(default_factory=dict)
-    settings: Settings = field(default_factory=Settings)  # under which each is started
-
-    def __post_init__(self) -> None:
-        if self.protocol and self.command is None:
-            raise UsageError("--protocol is for a program; give its --command")
-        if self.protocol not in (None, *PROTOCOLS):
-            raise UsageError(f"--protocol must be {' or '.join(PROTOCOLS)}")
-        if "" in self.paths or (not self.paths and (self.command is None or self.name is None)):
-            raise UsageError(
-                "give the PATH of a script, a folder or a zip, or a program's --name and --command"
-            )
-        if len(self.paths) > 1 and self.name is not None:
-            raise UsageError(f"--name names one bot, and there are {len(self.paths)} paths")
 
 
 def add_bots(given: AddOptions, execution: Execution, warn: Warn) -> Additions:
@@ -89,10 +59,7 @@ def add_bots(given: AddOptions, execution: Execution, warn: Warn) -> Additions:
     bots = [_registration(path, given, workspace) for path in plain]
     added = Additions()
     if archives:
-        options = ClassOptions(
-            given.name and composed(given.name), given.replace, given.entries, given.options
-        )
-        added = take_in(archives, options, given.settings, execution, warn)
+        added = take_in(archives, given, execution, warn)
     if bots:
         _enrol(bots, given, execution, warn, added)
     return added

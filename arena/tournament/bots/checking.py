@@ -17,9 +17,9 @@ from arena.records.game import DRAW, Game, loser_of, name_of
 from arena.records.manifest import Manifest, Player, as_flag
 from arena.records.schedule import Schedule
 from arena.records.syntax import parse_notes
-from arena.tournament.games_job import GamesJob, Printed
 from arena.tournament.plan import Plan, plan_tournament
 from arena.tournament.preflight import find_failures
+from arena.tournament.referee import GamesJob, Printed
 from arena.tournament.request import Execution, TournamentOptions, Warn
 from arena.workers.pool import run_job
 from mill_common.errors import ArenaError, UsageError

@@ -10,9 +10,8 @@ from pathlib import Path
 from arena.players.entrants import Entrant, from_registration
 from arena.players.gathering import ENTRY
 from arena.players.inspection import code_hash, equal_groups, uses_of
-from arena.players.intake.archive import Unpacker, shown_name
 from arena.players.intake.arrange import Arranged, arrange, write_new
-from arena.players.intake.downloads import Upload, namesakes, open_download
+from arena.players.intake.downloads import Unpacker, Upload, namesakes, open_download, shown_name
 from arena.players.intake.submissions import (
     NOT_ADDED,
     SUBMISSIONS_FOLDER,
@@ -21,13 +20,13 @@ from arena.players.intake.submissions import (
     editing_submissions,
     write_submissions,
 )
-from arena.players.registry import Registration, check_free, read_registry, register
+from arena.players.registry import PROTOCOLS, Registration, check_free, read_registry, register
 from arena.records.manifest import SHORT_HASH, Player, Settings
 from arena.tournament.preflight import Failure, find_failures
 from arena.tournament.request import Execution, Warn
-from mill_common.errors import ArenaError
+from mill_common.errors import ArenaError, UsageError
 from mill_common.files import remove_abandoned, rename, temporary_for
-from mill_common.words import plural, shorten
+from mill_common.words import composed, plural, shorten
 from mill_engine.catalog import get_variant
 
 
@@ -85,12 +84,31 @@ def find_start_failures(
     return {keys[at]: failure for at, failure in failures.items()}
 
 
-@dataclass(frozen=True)
-class ClassOptions:
-    name: str | None = None  # makes a plain zip one bot
+@dataclass(frozen=True, kw_only=True)
+class AddOptions:
+    """What `arena bot add` is given. Paths are absolute, or relative to the workspace."""
+
+    paths: Sequence[str] = ()
+    name: str | None = None
     replace: bool = False
-    entries: Sequence[str] = ()
+    include: Sequence[str] = ()
+    entries: Sequence[str] = ()  # in submissions that have several scripts that could play
+    command: str | None = None
+    protocol: str | None = None
     options: Mapping[str, str] = field(default_factory=dict)
+    settings: Settings = field(default_factory=Settings)  # under which each is started
+
+    def __post_init__(self) -> None:
+        if self.protocol and self.command is None:
+            raise UsageError("--protocol is for a program; give its --command")
+        if self.protocol not in (None, *PROTOCOLS):
+            raise UsageError(f"--protocol must be {' or '.join(PROTOCOLS)}")
+        if "" in self.paths or (not self.paths and (self.command is None or self.name is None)):
+            raise UsageError(
+                "give the PATH of a script, a folder or a zip, or a program's --name and --command"
+            )
+        if len(self.paths) > 1 and self.name is not None:
+            raise UsageError(f"--name names one bot, and there are {len(self.paths)} paths")
 
 
 @dataclass
@@ -112,16 +130,14 @@ class _Incoming:
         self.now = replace(self.now, problem=problem)
 
 
-def take_in(
-    paths: Sequence[str], given: ClassOptions, settings: Settings, execution: Execution, warn: Warn
-) -> Additions:
+def take_in(paths: Sequence[str], given: AddOptions, execution: Execution, warn: Warn) -> Additions:
     """A student whose new upload fails keeps the bot that they had."""
     workspace = execution.workspace
     with editing_submissions(workspace) as known, _staging(workspace) as staging:
         intake = _Intake(workspace, staging, known, given, warn)
         for path in paths:
             intake.unpack(path)
-        intake.try_out(settings, execution)
+        intake.try_out(given.settings, execution)
         return intake.store()
 
 
@@ -142,7 +158,7 @@ class _Intake:
         workspace: Path,
         staging: Path,
         known: list[Submission],
-        given: ClassOptions,
+        given: AddOptions,
         warn: Warn,
     ) -> None:
         self._workspace = workspace
@@ -156,7 +172,7 @@ class _Intake:
         self._incoming: dict[tuple[str, str], _Incoming] = {}
 
     def unpack(self, path: str) -> None:
-        name = self._given.name
+        name = self._given.name and composed(self._given.name)  # makes a plain zip one bot
         with open_download(self._workspace / path, path, name) as download:
             if download.strays:
                 strays = shorten(", ".join(map(shown_name, download.strays)), 200)
