@@ -147,7 +147,7 @@ def test_a_cells_bot_has_one_version_in_every_session_and_resumes_without_it(are
 
     write("helper.py", "def factor(): return 2")
     write("late.py", "INDEX = -1")
-    show = "from arena.players.entry.entrants import resolve\n"
+    show = "from arena.players.entrants import resolve\n"
     show += "print(resolve(Player, pathlib.Path()).player.version)\n"
     run = "arena.run_tournament([Player, 'random'], variants='achi', games=2, name='t', workers=1)"
     first = session(CELL, "1", show + run)
