@@ -14,11 +14,12 @@ import pytest
 
 from arena.cli.commands.debug import plain_verdict
 from arena.players.debug.case import find_case
+from arena.players.script.diagnosis import frames_before_ours, last_place, own_part
 from arena.records.loading.game_set import debug_command
 from arena.records.loading.sources import load_games
-from arena.records.manifest import read_manifest
+from arena.records.tournament import find_tournament
 from in_process import run
-from running import games_of, play, write
+from running import games_of, logs, play, write
 from samples import DATA
 from terminal import on_terminal
 
@@ -84,6 +85,28 @@ def test_every_kind_of_fault_comes_again(game_of, debug, fault, shown):
     assert shown in debug("t", game_of(fault).id, status=1)
 
 
+def test_a_tournament_tells_where_a_script_died_in_the_scripts_own_terms(game_of):
+    assert "; it was in fail (faulty.py, line " in game_of("segfaults").comment
+    assert " in choose_move\n" in logs() and "C stack" not in logs() and "Binary file" not in logs()
+
+
+@pytest.mark.parametrize(
+    "c_frames",
+    [
+        '  Binary file "/bin/python", at +0x1a42 [0x55c6]\n  <truncated rest of calls>\n',
+        "  <cannot get C stack on this system>\n",
+    ],
+)
+def test_the_interpreters_own_stack_is_left_out(c_frames):
+    heading = "Current thread 0x7f66 [python] (most recent call first):\n"
+    frame, after = '  File "/bot/a.py", line 2 in f', "\nExtension modules: fast (total: 1)\n"
+    c_stack = f"\nCurrent thread's C stack trace (most recent call first):\n{c_frames}"
+    text = f"{heading}{frame}\n{c_stack}{after}"
+    assert own_part(text, "/bot") == f'{heading}  File "a.py", line 2 in f\n{after}'
+    assert last_place(text, "/bot") == "; it was in f (a.py, line 2)"
+    assert frames_before_ours(text, Path("/bot")) == [frame]
+
+
 def test_with_nobody_there_a_hang_ends_and_shows_its_line(game_of, debug):
     said = debug("slow", 1, status=1)
     line = Path("faulty.py").read_text().partition("sleep(600)")[0].count("\n") + 1
@@ -144,6 +167,13 @@ def test_breakpoint_follows_pythonbreakpoint(game_of, debug, monkeypatch):
     assert "in fail\n    breakpoint()" in said and "The fault did not come again" in said
 
 
+def test_a_breakpoint_with_nobody_there_is_the_same_fault_on_any_python(game_of, arena):
+    for color in ("white", "black"):
+        assert ": BdbQuit (faulty.py, line " in game_of("stops", color).comment
+    said = arena("bot", "debug", "t", game_of("stops").id, status=1).stdout
+    assert said.endswith("The debugger was quit.\n")
+
+
 def test_under_a_debugger_a_breakpoint_in_the_authors_own_file_is_hit(game_of):
     line = Path("faulty.py").read_text().partition('position.play("z9")')[0].count("\n") + 1
     typed = f"break {Path('faulty.py').resolve()}:{line}\nc\np 'hit', self.turns\nc\nq\nq\n"
@@ -179,7 +209,7 @@ def test_a_sandboxed_bot_needs_the_flag(game_of, debug):
 
 def test_the_sandbox_is_named_as_a_cause_of_a_fault_that_does_not_come_again(game_of):
     game = game_of("illegal")
-    case = find_case(read_manifest(Path("results/t")), game, None, None)
+    case = find_case(find_tournament("t", Path()), game, None, None)
     for sandbox in (False, True):
         played = replace(case, settings=replace(case.settings, sandbox=sandbox))
         said = plain_verdict(played, case.player, SimpleNamespace(departures=[]), last=999)

@@ -25,6 +25,7 @@ from arena.players.debug.debugger import ForegroundSeat, Raised
 from arena.players.debug.supervisor import Trail, supervise
 from arena.players.entrants import Entrant
 from arena.players.process.captured_output import by_turn
+from arena.players.script.diagnosis import QUIT, is_quit
 from arena.players.seat import GRACE, Forfeit
 from arena.players.seats.remote import ProgramSeat
 from arena.players.standalone import own_seat
@@ -54,7 +55,6 @@ def debug_bot(case: Case, folder: Path, workspace: Path, current: bool) -> int:
 
 
 def _debug_script(case: Case, entrant: Entrant, real: dict[str, str], scratch: Path) -> int:
-
     scratch = scratch.resolve()
     entrant.bundle.write(scratch / "bot")
     session = ScriptSession(case, entrant.player, scratch, real)
@@ -228,9 +228,9 @@ class ScriptSession:
 
     def _report(self, rerun: Rerun, turn: int, fault: Forfeit) -> int:
         error = fault.error if isinstance(fault, Raised) else None
-        if error is not None and debugger.is_quit(error):
+        if error is not None and is_quit(error):
             say("\nThe debugger was quit.")
-            return int(not self._stops and "BdbQuit" in self.case.game.comment)
+            return int(not self._stops and QUIT in self.case.game.comment)
         if turn != self.case.stop:
             show_position(self.case, turn)
         if error is None:

@@ -29,6 +29,8 @@ _PAUSE = 0.5  # seconds without computing that show a stop in the debugger
 
 def is_attached() -> bool:
     """Whether this process runs under a debugger already. PyCharm and VS Code both use pydevd."""
+    if sys.version_info >= (3, 14) and sys.monitoring.get_tool(sys.monitoring.DEBUGGER_ID):
+        return True  # as under `python -m pdb`, which sets no trace function there
     return "pydevd" in sys.modules or isinstance(getattr(sys.gettrace(), "__self__", 0), bdb.Bdb)
 
 
@@ -67,13 +69,6 @@ def post_mortem(traceback: TracebackType) -> None:
     except ImportError:
         module = pdb
     getattr(module, "post_mortem", pdb.post_mortem)(traceback)
-
-
-def is_quit(error: BaseException) -> bool:
-    """Whether the user has left the debugger. From Python 3.14 on, that may be an exit."""
-    frames = _links(error.__traceback__)
-    from_debugger = bool(frames) and _package(frames[-1].tb_frame) in _DEBUGGERS
-    return isinstance(error, bdb.BdbQuit) or (isinstance(error, SystemExit) and from_debugger)
 
 
 def own_traceback(error: BaseException) -> TracebackType | None:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Collection
 from itertools import takewhile
 from pathlib import Path
+from traceback import walk_tb
 
 _OUR_FRAME = re.compile(
     r'^  File "(.*[/\\]arena[/\\]players[/\\][\w/\\]+\.py|<frozen (runpy|importlib\.\w+)>)"'
@@ -15,6 +16,9 @@ _OUR_FRAME = re.compile(
 _FRAME = re.compile(r'^  File "(.*)", line (\d+) in (.*)$', re.M)
 _ESCAPE = re.compile(r"\\(?:x([0-9a-f]{2})|u([0-9a-f]{4}))")
 STACK_HEADING = "(most recent call first):\n"  # as `faulthandler` writes it
+# From Python 3.14 on, the interpreter's own stack follows the script's, under a like heading.
+_C_STACK = re.compile(r"\n?^Current thread's C stack trace .*\n(  .*\n)*", re.M)
+QUIT = "BdbQuit"  # what a game's record calls the leaving of a debugger, on any Python
 # What Python makes of the backslash in "data\new.txt" and its like.
 _ESCAPES = str.maketrans(dict(zip("\a\b\f\n\r\t\v", (f"/{c}" for c in "abfnrtv"), strict=True)))
 
@@ -23,39 +27,47 @@ def own_part(text: str, folder: Path | str) -> str:
     if STACK_HEADING not in text:
         return text
     prefix = f"{folder}{os.sep}"
-    return _OUR_FRAME.sub("", _spelled_out(text, prefix)).replace(f'  File "{prefix}', '  File "')
+    return _OUR_FRAME.sub("", _readable(text, prefix)).replace(f'  File "{prefix}', '  File "')
 
 
 def last_place(text: str, folder: Path | str) -> str:
     """Where the last stack in the text was in the script's files, as the end of a sentence."""
+    prefix = f"{folder}{os.sep}"
+    text = _readable(text, prefix)
     _, heading, stack = text.rpartition(STACK_HEADING)
     if "Current thread" in text:
         stack = text.rpartition("Current thread")[2]
-    prefix = f"{folder}{os.sep}"
-    for file, line, function in _FRAME.findall(_spelled_out(stack, prefix)) if heading else ():
+    for file, line, function in _FRAME.findall(stack) if heading else ():
         if file.startswith(prefix):
             inside = "" if function == "<module>" else f"in {function} "
             return f"; it was {inside or 'loading '}({file.removeprefix(prefix)}, line {line})"
     return ""
 
 
-def _spelled_out(text: str, prefix: str) -> str:
-    """`faulthandler` writes only ASCII. A backslash in the known `prefix` begins no escape."""
+def _readable(text: str, prefix: str) -> str:
+    """With no C stack, and none of `faulthandler`'s escapes. No backslash in `prefix` is one."""
     escaped = prefix.encode("ascii", "backslashreplace").decode()
 
     def decoded(frame: re.Match[str]) -> str:
         parts = frame[0].split(escaped)
         return prefix.join(_ESCAPE.sub(lambda at: chr(int(at[1] or at[2], 16)), p) for p in parts)
 
-    return _FRAME.sub(decoded, text)
+    return _FRAME.sub(decoded, _C_STACK.sub("", text))
 
 
 def frames_before_ours(text: str, folder: Path) -> list[str]:
     """The lines of the main thread's stack, which comes last, from the innermost to our own."""
-    stack = _spelled_out(text.rpartition(STACK_HEADING)[2], f"{folder}{os.sep}")
+    stack = _readable(text, f"{folder}{os.sep}").rpartition(STACK_HEADING)[2]
     lines = stack.splitlines(keepends=True)
     own = takewhile(lambda line: _FRAME.match(line) and not _OUR_FRAME.match(line), lines)
     return [line.rstrip() for line in own]
+
+
+def is_quit(error: BaseException) -> bool:
+    """Whether it comes of leaving a debugger. From Python 3.14 on, pdb may exit instead."""
+    modules = [frame.f_globals.get("__name__") for frame, _ in walk_tb(error.__traceback__)]
+    is_pdbs_exit = isinstance(error, SystemExit) and modules[-1:] == ["pdb"]
+    return is_pdbs_exit or type(error).__name__ == QUIT
 
 
 def explain(error: BaseException, folder: Path) -> str:

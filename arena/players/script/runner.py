@@ -104,7 +104,7 @@ class Script(Playing):
     def _crash(self, error: BaseException) -> Forfeit:
         import traceback
 
-        from arena.players.script.diagnosis import explain
+        from arena.players.script.diagnosis import QUIT, explain, is_quit
 
         if os.getpid() != self._pid:
             end_fork(error)
@@ -127,7 +127,10 @@ class Script(Playing):
         reason = shorten(f"{type(error).__name__}: {message}".removesuffix(": "), MAX_REASON)
         cause = explain(error, Path(self._prefix))
         advice = f"; {cause}" if cause else _advice(error, self._is_file)
-        if self._context and self._context._is_misled():
+        if is_quit(error):
+            reason = QUIT
+            advice = "; breakpoint() needs a terminal, which `arena bot debug` gives it"
+        elif self._context and self._context._is_misled():
             advice = "; in this game `context.moves` begin at a set position, `context.start`"
         return Forfeit("crash", (reason + place).replace(self._prefix, "") + advice)
 
@@ -176,8 +179,6 @@ def _advice(error: BaseException, is_file: bool) -> str:
         if not is_file:
             return "; a function plays in an empty folder, so read its data before the tournament"
         return "; a data file must be in the bot's folder, or named by `bot add --include`"
-    if type(error).__name__ == "BdbQuit":
-        return "; breakpoint() needs a terminal, which `arena bot debug` gives it"
     return ""
 
 
