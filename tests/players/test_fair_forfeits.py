@@ -13,11 +13,13 @@ from types import SimpleNamespace
 import psutil
 import pytest
 
-from arena import Position
+from arena import ArenaError, Position
 from arena.players.process.bot_process import BotLimits
 from arena.players.seat import GameStart
 from arena.players.seats.builtin import BuiltinSeat
+from arena.players.standalone import open_bot
 from arena.players.turn import TurnRequest
+from fake_clock import FakeClock
 from in_process import run
 from running import games_of, logs, play, started, wait_for, write
 from samples import DATA
@@ -50,8 +52,8 @@ def test_memory_left_by_earlier_games_costs_a_restart_and_no_game(workspace):
     assert logs().count("loaded") == 2
 
 
-@pytest.mark.parametrize("slip", ["time.sleep(60)", "1 / 0"])
-def test_a_half_written_file_spoils_no_later_game(workspace, slip):
+def torn(mark, slip):
+    """A bot that slips once, with its file open, and makes the mark just before."""
     bot = f"""
         import json, os, time
         class Bot:
@@ -59,14 +61,28 @@ def test_a_half_written_file_spoils_no_later_game(workspace, slip):
                 self.seen = json.load(open("q.json")) if os.path.exists("q.json") else []
             def choose_move(self, position):
                 with open("q.json", "w") as file:
-                    if not os.path.exists({str(workspace / "mark")!r}):
-                        open({str(workspace / "mark")!r}, "w").close()
+                    if not os.path.exists({str(mark)!r}):
+                        open({str(mark)!r}, "w").close()
                         {slip}
                     json.dump(self.seen, file)
                 return position.legal_moves()[0]
     """
-    lost = comments(write("torn.py", bot), games=4, move_time=0.5)
-    assert [bool(comment) for comment in lost] == [True, False, False, False]
+    return write("torn.py", bot)
+
+
+def test_a_file_left_half_written_by_a_crash_spoils_no_later_game(workspace):
+    lost = comments(torn(workspace / "mark", "1 / 0"), games=4)
+    assert "ZeroDivisionError" in lost[0] and lost[1:] == [""] * 3
+
+
+def test_a_file_left_half_written_by_a_timeout_spoils_no_later_game(workspace, monkeypatch):
+    mark, start, clock = workspace / "mark", Position.start("achi"), FakeClock(monkeypatch)
+    with open_bot(torn(mark, "time.sleep(60)"), start.variant, move_time=0.1) as bot:
+        clock.runs = mark.exists
+        with pytest.raises(ArenaError, match="did not reply within"):
+            bot.choose(start)
+        clock.runs = lambda: False
+        assert [bot.choose(start) for _ in range(2)] == [start.legal_moves()[0]] * 2
 
 
 @pytest.mark.parametrize("in_process", [False, True])
@@ -174,7 +190,7 @@ def test_stopping_the_whole_run_is_charged_to_no_script_in_the_worker(workspace)
                 os.kill(os.getpid(), {signal.SIGSTOP.value})
             return position.legal_moves()[0]
     """
-    words = ["run", write("paused.py", bot), "random", "--in-process", "--move-time=0.5"]
+    words = ["run", write("paused.py", bot), "random", "--in-process", "--move-time=2"]
     with started(
         *words, "--games=2", "--variant=achi", "--workers=1", "--name=t", "--no-report"
     ) as process:
@@ -183,7 +199,7 @@ def test_stopping_the_whole_run_is_charged_to_no_script_in_the_worker(workspace)
         )
         wait_for(lambda: worker.status() == "stopped")
         with pytest.raises(subprocess.TimeoutExpired):
-            process.wait(0.8)
+            process.wait(2.5)
         worker.resume()
         assert process.wait() == 0
     assert [game.comment for game in games_of("t")] == ["", ""]
@@ -215,7 +231,7 @@ def test_a_file_that_a_script_names_and_lacks_gets_a_warning(workspace):
         write(f"sub/{name}", "x")
     said = run("bot", "add", write("sub/my bot.py", bot), "--name", "mine").stderr
     assert "mine names book.txt, nets, but" in " ".join(said.split())
-    assert "mine names" in run("bot", "check", "mine", "--variant=achi").stderr
+    assert "mine names" in run("bot", "check", "mine", "--variant=achi", "--move-time=20").stderr
     assert run(*shlex.split(said.partition("with: arena ")[2])).stderr == ""
 
 

@@ -1,6 +1,7 @@
 import json
 from datetime import timedelta
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -26,6 +27,14 @@ def time_for(monkeypatch):
         monkeypatch.setattr(Budget, "left_to_play", lambda _, _bots, games, _report: most - games)
 
     return allow
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    """The clock of budgets, and of nothing else. It stands until a test gives it `monotonic`."""
+    standing = SimpleNamespace(monotonic=lambda: 0.0)
+    monkeypatch.setattr(budget, "time", standing)
+    return standing
 
 
 @pytest.mark.parametrize(
@@ -54,8 +63,7 @@ def test_durations_are_told_in_two_units_and_rounded_up():
     assert [*told] == ["1 s", "1 min", "1 min 30 s", "1 h", "1 h 31 min", "3 days 1 h"]
 
 
-def test_time_is_kept_back_for_the_report_but_never_over_half(monkeypatch):
-    monkeypatch.setattr(budget.time, "monotonic", lambda: 0.0)
+def test_time_is_kept_back_for_the_report_but_never_over_half(clock):
     assert Budget("2h").left_to_play(bots=60, games=10**6, report=True) == 7200 - 480
     assert Budget("2h").left_to_play(bots=60, games=0, report=True) == 7200 - 170
     assert Budget("10s").left_to_play(bots=60, games=0, report=True) == 5
@@ -63,10 +71,9 @@ def test_time_is_kept_back_for_the_report_but_never_over_half(monkeypatch):
 
 @pytest.mark.parametrize(("flags", "kept_back"), [([], 300), (["--no-report"], 17.35)])
 def test_time_is_kept_back_for_a_report_only_if_one_is_written(
-    workspace, monkeypatch, flags, kept_back
+    workspace, monkeypatch, clock, flags, kept_back
 ):
     left, usual = [], Budget.left_to_play
-    monkeypatch.setattr(budget.time, "monotonic", lambda: 0.0)
     monkeypatch.setattr(
         Budget,
         "left_to_play",
@@ -75,6 +82,7 @@ def test_time_is_kept_back_for_a_report_only_if_one_is_written(
     monkeypatch.setattr("arena.report.build.write_report", lambda *_: "unwritten")
     run("run", "random", "greedy", "--budget", "10m", *QUICK[:-1], *flags)
     assert left[-1] == pytest.approx(600 - kept_back)
+    left.clear()
     with pytest.warns(UserWarning, match="no game was logged within the budget of 10m"):
         arena.resume("t", budget="10m")
     assert left[-1] == pytest.approx(600 - 17.35)
@@ -99,10 +107,12 @@ def test_a_league_with_no_last_round_plays_each_night_until_the_time_is_up(works
     assert "random" not in {bot for game in later for bot in (game.white, game.black)}
 
 
-def test_a_game_that_outlasts_the_budget_is_given_up_and_not_scored(workspace):
-    write("slow.py", "import time\ndef choose_move(position): time.sleep(600)")
-    words = ["match", "slow.py", "random", "--move-time", 900, "--budget", "3s", *QUICK]
-    done = run(*words)
+def test_a_game_that_outlasts_the_budget_is_given_up_and_not_scored(workspace, clock):
+    thinks = workspace / "thinks"
+    bot = f"import time\ndef choose_move(position): open({str(thinks)!r}, 'w'); time.sleep(60)"
+    clock.monotonic = lambda: 3.0 * thinks.exists()
+    done = run("match", write("slow.py", bot), "random", "--move-time=90", "--budget=3s", *QUICK)
+    assert thinks.exists()
     assert "The time is up, with 0 of 200 games logged: 3s was too short" in done.stderr
     assert "Go on with a longer --budget, or with none: arena resume t\n" in done.stderr
     assert "no pair of games was finished" in done.stdout and games_of("t") == []
