@@ -1,15 +1,26 @@
 PYTHON ?= python3
 VENV ?= .venv
 WINDOWS_PYTHON ?= 3.11
+NEWEST_PYTHON ?= python3.14
+LOWEST_PYTHON ?= python3.11
+EXTRA := dev
 BIN := $(VENV)/bin
+INSTALL := $(BIN)/python -m pip install --quiet $(PIP_FLAGS)
 
-.PHONY: demo test test-windows windows-wheel lint benchmark study system build clean
+.PHONY: demo quick test test-newest test-lowest test-windows windows-wheel
+.PHONY: lint benchmark study system build clean
 
 demo: $(VENV)/.installed build
 	$(BIN)/arena run random greedy mcts alphabeta --opening-turns 2
 
 test: system $(VENV)/.installed-dev build
 	$(BIN)/python -m pytest -n auto --dist worksteal
+
+test-newest:
+	.ci/versions newest "$(NEWEST_PYTHON)"
+
+test-lowest:
+	.ci/versions lowest "$(LOWEST_PYTHON)"
 
 test-windows: $(VENV)/.installed-dev build
 	VENV=$(VENV) .ci/windows
@@ -47,11 +58,11 @@ $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
 
 $(VENV)/.installed: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet Cython "setuptools>=77"
+	$(INSTALL) Cython "setuptools>=77"
 	$(BIN)/python setup.py --quiet build_ext --inplace
-	MILL_ARENA_BUILT=1 $(BIN)/python -m pip install --quiet --editable .
+	MILL_ARENA_BUILT=1 $(INSTALL) --editable .
 	touch $@
 
 $(VENV)/.installed-dev: $(VENV)/.installed
-	MILL_ARENA_BUILT=1 $(BIN)/python -m pip install --quiet --editable ".[dev]"
+	MILL_ARENA_BUILT=1 $(INSTALL) --editable ".[$(EXTRA)]"
 	touch $@
