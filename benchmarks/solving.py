@@ -17,7 +17,7 @@ from benchmarks.row import Row
 from benchmarks.timing import ARENA, VARIANT, cost
 from mill_engine.catalog import get_variant
 from mill_engine.solving import plan
-from mill_engine.solving.builder import Builder
+from mill_engine.solving.build import build_tables
 
 SECONDS = {
     "mlynek": 1,
@@ -53,8 +53,8 @@ def beside(release: Path, most: int, workspace: Path) -> list[Row]:
     stages = plan.in_order(plan.explore(variant, plan.endgames(variant, most)))
     with _cache(workspace / "values"):
         before = _cpu_seconds()
-        builder = Builder(variant, os.cpu_count() or 1)
-        builder.build([plan.Pass(stage, plan.limited(variant)) for stage in stages])
+        passes = [plan.Pass(stage, plan.limited(variant)) for stage in stages]
+        build_tables(variant, passes, os.cpu_count() or 1)
         values = _cpu_seconds() - before
     theirs, whole = seconds
     peer = f"{release} {' '.join(words)}"

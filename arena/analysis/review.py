@@ -17,12 +17,12 @@ from arena.records.syntax import black_moves_first
 from mill_engine.color import Color
 from mill_engine.endings import DRAW_RULES
 from mill_engine.move import Move
+from mill_engine.playout import MutablePosition
 from mill_engine.position import Position
 from mill_engine.search.api import search
 from mill_engine.solving.api import is_small, oracle_for
-from mill_engine.solving.draw_rules import Judge
+from mill_engine.solving.oracle import Judge
 from mill_engine.variant import Variant, packed
-from mill_engine.walk import MutablePosition
 
 PHASES = ("placing", "moving", "flying")
 WORTH = {"win": 1.0, "draw": 0.5, "loss": 0.0}

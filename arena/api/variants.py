@@ -12,7 +12,7 @@ from arena.tournament.request import Execution
 from mill_common import checks
 from mill_common.checks import PathLike
 from mill_common.errors import WrongTypeError
-from mill_engine import perft as counting
+from mill_engine import position as counting
 from mill_engine.position import Position, without_draw_history
 
 

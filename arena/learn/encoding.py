@@ -15,7 +15,7 @@ from mill_engine import bits
 from mill_engine.errors import IllegalMoveError
 from mill_engine.move import Move
 from mill_engine.position import Position
-from mill_engine.stepping.encoder import EXTRA_FEATURES, Encoder
+from mill_engine.stepping import EXTRA_FEATURES, Encoder
 from mill_engine.symmetry import symmetries
 from mill_engine.variant import packed
 

@@ -31,7 +31,7 @@ from arena.records.tournament import find_tournament, named_folder
 from mill_common.errors import ArenaError, UsageError
 from mill_common.files import exists
 from mill_common.words import composed, did_you_mean, shorten
-from mill_engine.search.options import COPY
+from mill_engine.search.policy_bot import COPY
 
 
 @dataclass(frozen=True)

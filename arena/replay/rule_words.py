@@ -2,9 +2,9 @@
 
 from mill_common.words import plural
 from mill_engine.color import Color
-from mill_engine.limits import MAX_QUIET
 from mill_engine.notation import coordinates
 from mill_engine.position import Position
+from mill_engine.rules import MAX_QUIET
 from mill_engine.variant import Variant
 
 _FROM_MILLS = {

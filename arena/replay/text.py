@@ -10,7 +10,7 @@ from arena.replay import frames as playback
 from arena.replay.frames import Frame, Replay
 from mill_common.words import escape_controls, shorten
 from mill_engine.color import Color
-from mill_engine.drawing.characters import board_rows
+from mill_engine.drawing import board_rows
 from mill_engine.move import Move
 from mill_engine.position import Position
 

@@ -15,8 +15,8 @@ from arena.tournament.preflight import Preflight
 from arena.tournament.request import Change, Execution, TournamentOptions, Warn
 from arena.tournament.session import matchmaker_for, plan_new, plan_rest
 from mill_common.words import describe_duration, plural
-from mill_engine.limits import MAX_QUIET
 from mill_engine.position import Position
+from mill_engine.rules import MAX_QUIET
 from mill_engine.search.policy import Duel, Policy
 from mill_engine.variant import Variant
 

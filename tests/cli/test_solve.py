@@ -115,7 +115,7 @@ def test_ctrl_c_ends_a_build_and_keeps_the_finished_tables(cache):
     assert build.returncode == 130
     names = {file.name for file in cache.rglob("*")}
     assert "3v3.lengths" in names
-    assert not names & {"5v5.stretches", "draft"}
+    assert "5v5.stretches" not in names and not any(name.endswith(".tmp") for name in names)
 
 
 def test_the_uncompiled_engine_gives_the_same_answers(arena, tmp_path):

@@ -12,7 +12,7 @@ from duels import after, duel
 from mill_common.errors import UsageError
 from mill_engine.catalog import get_variant
 from mill_engine.color import OUTCOMES
-from mill_engine.search import deadline
+from mill_engine.search import policy_bot
 from mill_engine.search.policy import Duel
 from played import ALL_VARIANTS, short_name
 from samples import uncompiled
@@ -86,7 +86,7 @@ def ticks(monkeypatch):
         now[0] += 0.001
         return now[0]
 
-    monkeypatch.setattr(deadline, "perf_counter", read)
+    monkeypatch.setattr(policy_bot, "perf_counter", read)
     return now
 
 
@@ -142,11 +142,10 @@ def test_a_wrong_option_is_named(spec, message):
 
 GAMES = """
 from mill_engine.search.alphabeta import AlphaBeta
-from mill_engine.selfplay.batch import SelfPlayBatch
-from mill_engine.compiled import is_compiled
-from mill_engine.search.greedy import Greedy
+from mill_engine.selfplay import SelfPlayBatch
+from mill_engine.rules import is_compiled
 from mill_engine.search.mcts import Mcts
-from mill_engine.search.policy import Policy
+from mill_engine.search.policy import Greedy, Policy
 from mill_engine.position import Position
 from mill_engine.solving.api import oracle_for
 from mill_engine.search.api import playouts, search
@@ -154,11 +153,12 @@ print(is_compiled())
 for name in "morris:quiet_limit=12", "lasker:quiet_limit=4", "mlynek", "three-mens-morris":
     start = Position.start(name)
     variant = start.variant
-    shelf = oracle_for(variant).shelf if name == "three-mens-morris" else None
+    tablebase = oracle_for(variant).tablebase if name == "three-mens-morris" else None
+    informed = AlphaBeta(variant, tablebase=tablebase).limit(depth=2)
     for white, black, games in (
         (Policy(variant), Policy(variant), 10),
         (Greedy(variant), Mcts(variant, 8 if variant.flying else 60), 1),
-        (AlphaBeta(variant).limit(nodes=500), AlphaBeta(variant, shelf=shelf).limit(depth=2), 1),
+        (AlphaBeta(variant).limit(nodes=500), informed, 1),
     ):
         tally = SelfPlayBatch(white, black, start, 2, 1).play(2**64 - 5, range(games), 1e9)
         print(tally.kept, tally.outcomes, tally.lengths, tally.first_moves, sorted(tally.shapes))

@@ -12,8 +12,7 @@ from arena.replay.gif import animate
 from arena.replay.lettering import Lettering
 from arena.replay.text import draw_board
 from mill_engine.catalog import get_variant
-from mill_engine.drawing.characters import hidden_links
-from mill_engine.drawing.layout import layout, mat_tiles
+from mill_engine.drawing import hidden_links, layout, mat_tiles
 from played import ALL_VARIANTS, USER_VARIANTS, game_of, random_game, short_name
 
 every_variant = pytest.mark.parametrize("name", ALL_VARIANTS, ids=short_name)

@@ -14,7 +14,7 @@ from arena.cli.output import print_lines, say
 from arena.records.tournament import find_variant
 from mill_common.errors import InputError
 from mill_common.words import did_you_mean, shorten
-from mill_engine.drawing.characters import hidden_links
+from mill_engine.drawing import hidden_links
 from mill_engine.errors import MalformedMoveError
 from mill_engine.move import Move
 

@@ -11,7 +11,7 @@ from arena.cli.output import console, for_encoding, note, print_lines, say
 from arena.cli.terminal import key_presses, unwinding_on_signals
 from arena.records.game import Game
 from mill_common.errors import UsageError
-from mill_engine.drawing.characters import hidden_links
+from mill_engine.drawing import hidden_links
 
 if TYPE_CHECKING:
     from rich.console import Console

@@ -41,7 +41,7 @@ def variants_command(variant: str | None, output_format: str) -> None:
 
 
 def _switches(variant: "Variant") -> dict[str, object]:
-    from mill_engine.variant_schema import SWITCHES
+    from mill_engine.variant import SWITCHES
 
     return {key: getattr(variant, key) for key in SWITCHES}
 
@@ -65,7 +65,7 @@ def _describe(variant: "Variant") -> None:
     from arena.cli.output import print_lines
     from arena.replay.rule_words import rules_in_words
     from arena.replay.text import draw_board
-    from mill_engine.drawing.characters import hidden_links
+    from mill_engine.drawing import hidden_links
     from mill_engine.position import Position
 
     screen = console()
@@ -96,8 +96,7 @@ def perft_command(variant: str, depth: int, text: str | None, divide: bool) -> N
 
     Draw rules are ignored, and a finished game has no turns.
     """
-    from mill_engine.perft import perft
-    from mill_engine.position import Position, without_draw_history
+    from mill_engine.position import Position, perft, without_draw_history
 
     rules = find_variant(variant)
     position = without_draw_history(

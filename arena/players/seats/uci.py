@@ -14,8 +14,7 @@ from mill_common.words import did_you_mean, shorten
 from mill_engine.catalog import get_variant
 from mill_engine.color import Color
 from mill_engine.position import Position
-from mill_engine.search.deadline import fair_share
-from mill_engine.search.options import COPY, Options
+from mill_engine.search.policy_bot import COPY, Options, fair_share
 from mill_engine.variant import Variant
 
 TIME_OPTION = "time"  # seconds a search; ours, and not passed to the engine

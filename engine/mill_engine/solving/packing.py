@@ -51,7 +51,7 @@ def rank(ranks: "array[int]", points: int) -> int:
 
 
 def image(images: "array[int]", symmetry: int, points: int) -> int:
-    """Where a symmetry takes the set, by the `images` of a `Numbering`."""
+    """Where a symmetry takes the set, by the `images` of an `Indexer`."""
     start = 1024 * symmetry
     return (
         images[start + (points & 255)]
@@ -72,12 +72,11 @@ def share_pair(words: memoryview, slot: int, pair: int) -> None:
         words[slot >> 5] |= pair << 2 * (slot & 31)
 
 
-def fetch_pair(words: memoryview, slot: int) -> None:
-    """Asks the processor to bring an entry into its cache."""
+def fetch_pair(items: memoryview, index: int) -> None:
+    """Asks the processor to bring an entry into its cache. `fetch_octet` does so for a byte."""
 
 
-def fetch_octet(octets: memoryview, index: int) -> None:
-    """`fetch_pair` for a byte."""
+fetch_octet = fetch_pair
 
 
 def low_bits(word: int) -> int:
@@ -98,8 +97,3 @@ def words(view: memoryview) -> memoryview:
 def numbers(view: memoryview) -> memoryview:
     """`words` for unsigned numbers of 32 bits."""
     return view.cast("I")
-
-
-def octets(view: memoryview) -> memoryview:
-    """`words` for bytes."""
-    return view
