@@ -13,6 +13,9 @@ INSTALL := $(BIN)/python -m pip install --quiet $(PIP_FLAGS)
 demo: $(VENV)/.installed build
 	$(BIN)/arena run random greedy mcts alphabeta --opening-turns 2
 
+quick: $(VENV)/.installed-dev build
+	$(BIN)/python -m pytest -n auto --dist worksteal --durations 5 $$(grep -v '^#' tests/quick.txt)
+
 test: system $(VENV)/.installed-dev build
 	$(BIN)/python -m pytest -n auto --dist worksteal
 
