@@ -23,7 +23,7 @@ def test_importing_the_package_loads_no_heavy_library():
 
 
 def test_every_exported_name_is_there_and_in_the_manual():
-    manual = "".join(page.read_text(encoding="utf-8") for page in (ROOT / "docs").glob("*.md"))
+    manual = "".join(page.read_text(encoding="utf-8") for page in (ROOT / "docs").rglob("*.md"))
     members = [name for name in vars(arena.Results) if not name.startswith("_")]
     for name in set(arena.__all__) - {"__version__"}:
         assert getattr(arena, name).__doc__, name

@@ -1,4 +1,7 @@
-"""Programs in any language, over standard input and output. `docs/protocol.md` is the contract."""
+"""Programs in any language, over standard input and output.
+
+`docs/reference/protocol.md` is the contract.
+"""
 
 import re
 from math import inf
