@@ -108,11 +108,17 @@ def test_a_league_with_no_last_round_plays_each_night_until_the_time_is_up(works
 
 
 def test_a_game_that_outlasts_the_budget_is_given_up_and_not_scored(workspace, clock):
-    thinks = workspace / "thinks"
-    bot = f"import time\ndef choose_move(position): open({str(thinks)!r}, 'w'); time.sleep(60)"
+    thinks, has_thought = workspace / "thinks", workspace / "has-thought"
+    bot = f"""
+        import pathlib, time
+        def choose_move(position):
+            pathlib.Path({str(thinks)!r}).touch()
+            time.sleep(60)
+            pathlib.Path({str(has_thought)!r}).touch()
+    """
     clock.monotonic = lambda: 3.0 * thinks.exists()
     done = run("match", write("slow.py", bot), "random", "--move-time=90", "--budget=3s", *QUICK)
-    assert thinks.exists()
+    assert thinks.exists() and not has_thought.exists()
     assert "The time is up, with 0 of 200 games logged: 3s was too short" in done.stderr
     assert "Go on with a longer --budget, or with none: arena resume t\n" in done.stderr
     assert "no pair of games was finished" in done.stdout and games_of("t") == []
