@@ -182,8 +182,17 @@ def test_the_reference_names_every_command_and_flag():
 
 def test_every_page_is_in_the_index_of_its_folder():
     for page in PAGES[1:]:
-        index = ROOT / "README.md" if page.name == "README.md" else page.with_name("README.md")
+        on_top = page.name == "README.md" or page.parent == DOCS
+        index = ROOT / "README.md" if on_top else page.with_name("README.md")
         assert page in [path for path, _ in links(index)]
+
+
+def test_the_map_of_the_source_names_only_files_that_exist():
+    named = set(re.findall(r"`([\w/*]+(?:\.py|/))`", read(DOCS / "development.md")))
+    tops = [ROOT / top for top in ("arena", "bots", "common", "engine", "tests")]
+    paths = [path for top in tops for path in (top, *top.rglob("*"))]
+    assert len(named) > 80
+    assert [name for name in named if not any(path.match(name) for path in paths)] == []
 
 
 @pytest.mark.parametrize("page", [*PAGES, STUDY], ids=page_name)
