@@ -8,6 +8,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from arena.players.script.context import Context
+from arena.players.script.options import Option
 from arena.version import __version__
 from mill_common.errors import ArenaError
 from mill_engine.color import Color, Outcome
@@ -18,10 +19,10 @@ from mill_engine.variant import Variant
 
 if TYPE_CHECKING:
     from arena.analysis.solving import exact_moves, exact_value
-    from arena.api.bots import add_bots, check_bots, list_bots, remove_bot
+    from arena.api.bots import add_bots, bot_history, check_bots, list_bots, remove_bot
     from arena.api.results import Results, load
     from arena.api.serving import open_site
-    from arena.api.tournaments import dry_run, match, resume, run_tournament
+    from arena.api.tournaments import dry_run, match, resume, run_tournament, tune
     from arena.api.variants import perft, simulate, solve
     from arena.records.game import Game
     from arena.tournament.single_game import play_game
@@ -29,10 +30,10 @@ if TYPE_CHECKING:
 
 # The modules that are imported on first use, and the names that they give.
 _LAZY = {
-    "arena.api.bots": ("add_bots", "check_bots", "list_bots", "remove_bot"),
+    "arena.api.bots": ("add_bots", "bot_history", "check_bots", "list_bots", "remove_bot"),
     "arena.api.results": ("Results", "load"),
     "arena.api.serving": ("open_site",),
-    "arena.api.tournaments": ("dry_run", "match", "resume", "run_tournament"),
+    "arena.api.tournaments": ("dry_run", "match", "resume", "run_tournament", "tune"),
     "arena.api.variants": ("perft", "simulate", "solve"),
     "arena.records.game": ("Game",),
     "arena.analysis.solving": ("exact_moves", "exact_value"),
@@ -48,6 +49,7 @@ __all__ = [
     "IllegalMoveError",
     "MalformedMoveError",
     "Move",
+    "Option",
     "Outcome",
     "PlayoutResult",
     "Position",
@@ -58,6 +60,7 @@ __all__ = [
     "VariantError",
     "__version__",
     "add_bots",
+    "bot_history",
     "check_bots",
     "dry_run",
     "exact_moves",
@@ -75,6 +78,7 @@ __all__ = [
     "search",
     "simulate",
     "solve",
+    "tune",
 ]
 
 

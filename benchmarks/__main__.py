@@ -7,10 +7,10 @@ from tempfile import TemporaryDirectory
 
 import click
 
-from benchmarks import cluster, engine, learning, many_bots, runner, scale, serving, solving
+from benchmarks import cluster, engine, learning, many_bots, runner, scale, serving, solving, tuning
 from benchmarks.soak import soak
 
-PARTS = ("engine", "runner", "scale", "bots", "solving", "learning", "serving", "cluster")
+PARTS = ("engine", "runner", "scale", "bots", "solving", "learning", "serving", "cluster", "tuning")
 
 
 @click.command()
@@ -37,6 +37,7 @@ def main(parts: tuple[str, ...], sanmill: Path | None, kills: int, seed: int) ->
         "600-bots": lambda folder: many_bots.measure_class(folder, 600),
         "serving": serving.measure,
         "cluster": cluster.measure,
+        "tuning": tuning.measure,
     }
     for part in parts or PARTS:
         with TemporaryDirectory(prefix="mill-benchmark-") as name:

@@ -8,7 +8,8 @@ from contextlib import closing
 from pathlib import Path
 
 from arena import Position
-from arena.players.entrants import bundles, resolve
+from arena.players.entrants import bundles
+from arena.players.lookup import resolve
 from arena.players.seat import GameStart
 from arena.players.seats.roster import Roster
 from arena.records.manifest import Settings

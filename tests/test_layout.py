@@ -14,10 +14,10 @@ from samples import ROOT
 # Pickles and saved functions hold these paths, and a function's version is a hash of them.
 PUBLIC_MODULES = {
     "arena.analysis.solving": "exact_moves exact_value",
-    "arena.api.bots": "add_bots check_bots list_bots remove_bot",
+    "arena.api.bots": "add_bots bot_history check_bots list_bots remove_bot",
     "arena.api.results": "Results load",
     "arena.api.serving": "open_site",
-    "arena.api.tournaments": "dry_run match resume run_tournament",
+    "arena.api.tournaments": "dry_run match resume run_tournament tune",
     "arena.api.variants": "perft simulate solve",
     "arena.learn.datasets": "Dataset",
     "arena.learn.encoding": "Encoding Symmetry",
@@ -26,6 +26,7 @@ PUBLIC_MODULES = {
     "arena.learn.scoring": "Accuracy accuracy",
     "arena.learn.vector_env": "Step VectorEnv",
     "arena.players.script.context": "Context",
+    "arena.players.script.options": "Option",
     "arena.records.game": "Game",
     "arena.tournament.single_game": "play_game",
     "mill_engine.color": "Color Outcome",

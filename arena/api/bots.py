@@ -7,9 +7,10 @@ import pandas as pd
 
 from arena.api.caller import Setting, flags_of, path_of, warn
 from arena.players.names import read_options
-from arena.records.tournament import Variants
+from arena.records.tournament import VariantLike, Variants
 from arena.tournament.bots import adding, checking
 from arena.tournament.bots.class_intake import AddOptions
+from arena.tournament.bots.history import history_of
 from arena.tournament.request import Execution, TournamentOptions
 from mill_common import checks
 from mill_common.checks import PathLike, Texts
@@ -90,6 +91,20 @@ def check_bots(
 def list_bots(*, workspace: PathLike = ".") -> pd.DataFrame:
     """The rows of `arena bot list`."""
     return pd.DataFrame(adding.list_bots(path_of("workspace", workspace), warn))
+
+
+def bot_history(
+    bot: PathLike,
+    *,
+    variant: VariantLike | None = None,
+    method: str = "trueskill",
+    anchor: str | None = None,
+    workspace: PathLike = ".",
+) -> pd.DataFrame:
+    """The rows of `arena bot history`: one for each version that has played, the oldest first."""
+    folder = path_of("workspace", workspace)
+    history = history_of(checks.text("bot", bot), folder, warn, variant, method, anchor)
+    return pd.DataFrame(history.rows)
 
 
 def remove_bot(name: str, *, workspace: PathLike = ".") -> None:

@@ -4,6 +4,7 @@ import inspect
 from collections.abc import Iterable
 from contextlib import AbstractContextManager
 from datetime import timedelta
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -12,8 +13,9 @@ from arena.api.caller import Setting, flags_of, path_of, warn
 from arena.api.results import Results, load
 from arena.players.names import AnyBot
 from arena.records.manifest import FLAGS
-from arena.records.tournament import Variants
+from arena.records.tournament import Variants, find_tournament
 from arena.tournament import session as sessions
+from arena.tournament import tuner
 from arena.tournament.dry_run import forecast_new, forecast_rest
 from arena.tournament.request import Bots, Change, Execution, TournamentOptions
 from mill_common import checks
@@ -69,6 +71,8 @@ def match(
     b: AnyBot,
     *,
     sprt: tuple[float, float] | None = None,
+    check: bool = False,
+    margin: float | None = None,
     variants: Variants | None = None,
     games: int | None = None,
     name: str | None = None,
@@ -86,6 +90,8 @@ def match(
         bots=(a, b),
         match=True,
         sprt=sprt,
+        check=check,
+        margin=margin,
         variants=variants,
         games=games,
         name=name,
@@ -98,6 +104,30 @@ def match(
         workspace=path_of("workspace", workspace), workers=workers, cluster=cluster, budget=budget
     )
     return _play(sessions.start(options, execution, warn), execution)
+
+
+def tune(
+    bot: AnyBot,
+    *,
+    variants: Variants | None = None,
+    games: int | None = None,
+    name: str | None = None,
+    seed: int | None = None,
+    clock: str | None = None,
+    openings: PathLike | None = None,
+    budget: Duration | None = None,
+    workers: int | None = None,
+    cluster: str | None = None,
+    workspace: PathLike = ".",
+    **settings: Setting,
+) -> Results:
+    """Does what `arena tune` does. The result's `tuning()` has the values and the verdict."""
+    options: dict[str, Any] = {"variants": variants, "name": name, "seed": seed, "clock": clock}
+    options |= {"openings": openings, **flags_of(tune, settings)}
+    execution = Execution(
+        workspace=path_of("workspace", workspace), workers=workers, cluster=cluster, budget=budget
+    )
+    return _go_on(tuner.create(bot, games, execution, warn, **options).name, Change(), execution)
 
 
 def resume(
@@ -113,13 +143,13 @@ def resume(
     cluster: str | None = None,
     workspace: PathLike = ".",
 ) -> Results:
-    """Plays what a tournament or a match is missing, as `arena resume` does."""
+    """Plays what a tournament, a match or a tuning is missing, as `arena resume` does."""
     source = None if name is None else checks.text("name", name)
     change = Change(add=add, drop=drop, games=games, rounds=rounds, sync=sync)
     execution = Execution(
         workspace=path_of("workspace", workspace), workers=workers, cluster=cluster, budget=budget
     )
-    return _play(sessions.resume(source, change, execution, warn), execution)
+    return _go_on(source, change, execution)
 
 
 def dry_run(
@@ -150,6 +180,18 @@ def dry_run(
     else:
         found = forecast_rest(checks.text("resume", resume), Change(**options), execution, warn)
     return pd.DataFrame([found.row()])
+
+
+def _go_on(source: str | Path | None, change: Change, execution: Execution) -> Results:
+    stored = find_tournament(source, execution.workspace)
+    if stored.manifest.is_tuning:
+        with tuner.resuming(stored, change, execution) as tuning:
+            tuning.play(lambda _done, _status: None)
+        source, change = stored.folder.resolve(), Change()
+        if tuning.manifest.is_tuning:
+            warn(f"the budget of {execution.time_limit} ended before the tuning did; resume it")
+            return load(source, workspace=execution.workspace)
+    return _play(sessions.resume(source, change, execution, warn), execution)
 
 
 def _play(opening: AbstractContextManager[sessions.Session], execution: Execution) -> Results:

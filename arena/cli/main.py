@@ -31,6 +31,7 @@ _MODULES = {
     "serve": "serve",
     "simulate": "simulate",
     "solve": "variants",
+    "tune": "run",
     "variants": "variants",
     "verify": "games",
 }

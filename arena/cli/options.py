@@ -130,16 +130,14 @@ opponent_time_option = click.option(
     metavar="SECONDS",
     help="The bot's limit for each turn. A person has none.",
 )
+dry_run_option = click.option(
+    "--dry-run", is_flag=True, help="Only say how many games it would be, and how long at worst."
+)
 running_options = together(
     click.option(
         "--budget",
         metavar="TIME",
         help="End within this time, such as 45m or 2h; `arena resume` goes on from there.",
-    ),
-    click.option(
-        "--dry-run",
-        is_flag=True,
-        help="Only say how many games it would be, and how long at worst.",
     ),
     workers_option,
     cluster_option,

@@ -1,9 +1,10 @@
-"""Turns what a user calls a bot into a player with its files."""
+"""A player together with its files: from a registration, an object or a snapshot."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from arena import system
 from arena.players.bundle import Bundle, before_checkout
@@ -24,13 +25,11 @@ from arena.players.names import (
     split_options,
     with_options,
 )
-from arena.players.registry import REGISTRY_FILE, Registration, read_registry
+from arena.players.registry import Registration
+from arena.players.source_code import without_comments
 from arena.records.manifest import SHORT_HASH, Player
-from arena.records.names import spelled_as
-from arena.records.tournament import find_tournament, named_folder
 from mill_common.errors import ArenaError, UsageError
-from mill_common.files import exists
-from mill_common.words import composed, did_you_mean, shorten
+from mill_common.words import shorten
 from mill_engine.search.policy_bot import COPY
 
 
@@ -40,43 +39,14 @@ class Entrant:
     bundle: Bundle
     warnings: tuple[str, ...] = ()
 
+    def with_player(self, **changes: Any) -> "Entrant":
+        return replace(self, player=replace(self.player, **changes))
 
-def resolve(spec: str | BotObject, workspace: Path) -> Entrant:
-    """A registered name, a built-in name, a path or `NAME@TOURNAMENT`, with any options.
-
-    A function, a class or an object is saved as it is now.
-    """
-    if not isinstance(spec, str):
-        return _from_object(spec, workspace)
-    known = read_registry(workspace)
-    if ":" in spec and exists(workspace / spec):
-        return _from_path(spec, workspace, {})
-    head, _, tournament = spec.rpartition("@")
-    if ":" in head and tournament and exists(named_folder(tournament, workspace)):
-        return _from_tournament(head, {}, tournament, workspace)
-    base, options = split_options(spec)
-    if composed(base) in known or (
-        base and not exists(workspace / base) and spelled_as(base, known)
-    ):
-        try:
-            entrant = from_registration(known[spelled_as(base, known)], workspace, options)
-        except UsageError as error:
-            raise UsageError(f'the bot "{base}" of {REGISTRY_FILE}: {error}') from None
-    elif base.lower() in BUILTIN_BOTS:
-        entrant = builtin(base.lower())
-    elif base and exists(workspace / base):
-        entrant = _from_path(base, workspace, options)
-    elif "@" in base.strip("@") and not base.endswith(".py"):
-        name, _, tournament = base.rpartition("@")
-        return _from_tournament(name, options, tournament, workspace)
-    elif base.endswith(".py") or Path(base).name != base:
-        raise UsageError(f"{shorten(base)}: no such file or folder")
-    else:
-        hint = did_you_mean(base, [*known, *BUILTIN_BOTS]) or "; `arena bot list` shows the bots"
-        if exists(workspace / f"{base}.py"):
-            hint = f"; name the file, {base}.py, or register it with `arena bot add`"
-        raise UsageError(f'no bot named "{shorten(base)}"{hint}')
-    return _with_options(entrant, options)
+    def with_options(self, options: Mapping[str, str]) -> "Entrant":
+        """With these after its colon too."""
+        base, named = split_options(self.player.name)
+        name = with_options(base, named | dict(options))
+        return self.with_player(label=name, name=name, options=self.player.options | dict(options))
 
 
 def builtin(name: str) -> Entrant:
@@ -132,14 +102,7 @@ def _about_left_out(bot: Registration, names: list[str]) -> tuple[str, ...]:
     )
 
 
-def _from_path(path: str, workspace: Path, options: Mapping[str, str]) -> Entrant:
-    name = default_name(workspace / path)
-    if name.lower() in BUILTIN_BOTS:
-        name += ".py"
-    return from_registration(Registration(name=name, path=path), workspace, options)
-
-
-def _from_object(bot: BotObject, workspace: Path) -> Entrant:
+def from_object(bot: BotObject, workspace: Path) -> Entrant:
     from arena.players.functions import save_object
     from arena.players.script.pickled import ENTRY
 
@@ -158,26 +121,23 @@ def _from_object(bot: BotObject, workspace: Path) -> Entrant:
     return Entrant(player, bundle)
 
 
-def _with_options(entrant: Entrant, options: Mapping[str, str]) -> Entrant:
-    base, named = split_options(entrant.player.name)
-    name = with_options(base, named | dict(options))
-    merged = entrant.player.options | dict(options)
-    return replace(entrant, player=replace(entrant.player, label=name, name=name, options=merged))
+def have_same_code(one: Entrant, other: Entrant) -> bool:
+    """Whether the two differ in nothing but their names, and their Python scripts' comments."""
 
+    def essence(entrant: Entrant) -> list[object]:
+        player, bundle = entrant.player, entrant.bundle
+        options = {key: value for key, value in player.options.items() if key != COPY}
+        if player.kind == "builtin" or not (player.command or player.entry.endswith(".py")):
+            return [player.version, options]
+        files: dict[str, object] = {
+            "" if name == player.entry else name: (
+                without_comments(bundle.files[name]) if name.endswith(".py") else digest
+            )
+            for name, digest in bundle.hashes().items()
+        }
+        return [player.kind, player.command, options, files]
 
-def _from_tournament(
-    name: str, options: Mapping[str, str], source: str, workspace: Path
-) -> Entrant:
-    """The player that had these options there, or else the one of that name with them added."""
-    tournament = find_tournament(source, workspace)
-    whole = with_options(name, options)
-    found = tournament.played_as(whole if tournament.names.called(whole) else name)
-    entrant = from_snapshot(tournament.folder, found)
-    if entrant.player.version != found.version:
-        raise UsageError(f"{name}@{source} is another revision of the built-in bot than this one")
-    taken = found.taken or tournament.manifest.created
-    player = replace(entrant.player, origin=tournament.folder.name, taken=taken)
-    return _with_options(replace(entrant, player=player), options)
+    return essence(one) == essence(other)
 
 
 def snapshot_folder(folder: Path, player: Player) -> Path:
@@ -208,7 +168,7 @@ def from_snapshot(folder: Path, player: Player) -> Entrant:
 def with_labels(entrants: Sequence[Entrant], earlier: Iterable[Player] = ()) -> list[Entrant]:
     """The entrants, with labels that tell the versions of one name apart.
 
-    A snapshot is then `NAME@TOURNAMENT`, as it was typed. Where that is not enough, a hash serves.
+    An earlier one is then `NAME@ORIGIN`, as it was typed. Where that is not enough, a hash serves.
     """
     earlier = list(earlier)
     everyone = [*earlier, *(entrant.player for entrant in entrants)]
@@ -231,7 +191,7 @@ def with_labels(entrants: Sequence[Entrant], earlier: Iterable[Player] = ()) -> 
     for entrant, label in zip(entrants, typed, strict=True):
         player = entrant.player
         label = player.versioned_name if uses[label] > 1 or label in hashed else label
-        labelled.append(replace(entrant, player=replace(player, label=label)))
+        labelled.append(entrant.with_player(label=label))
     return labelled
 
 

@@ -55,6 +55,10 @@ class Seat(ABC):
     def play(self, turn: TurnRequest) -> TurnReply:
         """The bot's reply, within the turn's limit."""
 
+    def set_options(self, options: Mapping[str, str]) -> None:
+        """Gives a script other values of its declared options, from its next game on."""
+        raise NotImplementedError
+
     def take_output(self) -> str:
         """What the bot has printed since the last call, by turn, cut to a bounded length."""
         return ""

@@ -24,6 +24,20 @@ def parsed(source: bytes | str) -> ast.Module | None:
         return None
 
 
+def without_comments(source: bytes) -> str | bytes:
+    """The same for scripts that differ only in comments, docstrings and layout."""
+    if (tree := parsed(source)) is None:
+        return source
+    for node in ast.walk(tree):
+        if isinstance(body := getattr(node, "body", None), list):
+            body[:] = [
+                one for one in body if not (isinstance(one, ast.Expr) and text_of(one.value))
+            ]
+    with suppress(RecursionError):
+        return ast.dump(tree)
+    return source
+
+
 def importable(data: bytes) -> tuple[bytes, str]:
     """The script as Python can read it; and its code page, if that is a guess which matters."""
     with suppress(SyntaxError, UnicodeError):

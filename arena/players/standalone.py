@@ -7,7 +7,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from arena.players.driver import Driver
-from arena.players.entrants import Entrant, resolve
+from arena.players.entrants import Entrant
+from arena.players.lookup import resolve
 from arena.players.names import AnyBot, describe, is_object
 from arena.players.process.bot_process import BotLimits
 from arena.players.script.runner import kept_globals

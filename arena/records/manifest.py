@@ -16,7 +16,7 @@ from mill_engine.variant import Variant
 
 T = TypeVar("T")
 
-FORMAT = 2  # the highest; a tournament is written in the lowest format that holds it
+FORMAT = 3  # the highest; a tournament is written in the lowest format that holds it
 MANIFEST_FILE = "tournament.json"
 LOG_FILE = "games.pgn"
 SHORT_HASH = 7
@@ -52,8 +52,9 @@ class Player:
     options: dict[str, str] = field(default_factory=dict)
     files: tuple[str, ...] = ()  # those of its snapshot
     checksum: str = ""  # of those files, to notice a snapshot that was changed
-    origin: str = ""  # the tournament whose snapshot this is, for NAME@TOURNAMENT
-    taken: str = ""  # when that snapshot was taken (ISO 8601, UTC); "" is newer than any
+    origin: str = ""  # of an earlier version, what followed its @: a tournament, a hash or git:REV
+    commit: str = ""  # the commit that git:REV stood for
+    taken: str = ""  # when its files were taken or committed (ISO 8601, UTC); "" for at the start
     spec: str = field(default="", compare=False)  # as it was typed, to find later versions by
 
     @property
@@ -166,6 +167,7 @@ class Settings:
     )
     match: bool = False  # two players, whose games are logged in schedule order
     sprt: tuple[float, ...] = ()  # the two Elo bounds of a match's sequential test
+    check: bool = False  # that test is a gate, whose lower bound is the margin
     adaptive: bool = _field(False, None, 2)  # paired round by round, and not all against all
 
     def time_for(self, player: Player) -> TimeControl:
@@ -205,6 +207,26 @@ class Night:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Parameter:
+    """An option that is tuned."""
+
+    name: str
+    default: float
+    low: float
+    high: float
+    whole: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class Tuning:
+    """What `arena tune` does before its match: it plays so many pairs, or for so many seconds."""
+
+    parameters: tuple[Parameter, ...]
+    pairs: int | None = None
+    seconds: float | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
 class Manifest:
     name: str
     created: str  # ISO 8601, in UTC
@@ -218,6 +240,13 @@ class Manifest:
     command: tuple[str, ...] = ()  # the words that repeat the run, `arena` first
     later_nights: tuple[Night, ...] = ()
     left_out: dict[str, str] = field(default_factory=dict)  # why a league's bots could not start
+    same_code: bool = False  # the two bots of a gate, which therefore plays no game
+    tuning: Tuning | None = None
+
+    @property
+    def is_tuning(self) -> bool:
+        """Whether the values are still being tuned. The tuned bot enters when they are known."""
+        return self.tuning is not None and len(self.players) == 1
 
     @property
     def nights(self) -> tuple[Night, ...]:
@@ -228,6 +257,13 @@ class Manifest:
         """The players that have not been dropped."""
         labels = set(self.stages[-1].players)
         return [player for player in self.players if player.label in labels]
+
+    def since(self, player: Player) -> tuple[str, int]:
+        """When its files were taken, and in which stage. Of two versions, the greater is newer."""
+        if player.taken:
+            return player.taken, 0
+        stage = next((at for at, one in enumerate(self.stages) if player.label in one.players), 0)
+        return max(night.started for night in self.nights if night.stage <= stage), stage
 
     def pairings(self, stage: Stage) -> Iterator[tuple[Player, Player]]:
         """Who meets whom in a round robin. The first of each is White in odd rounds."""
@@ -261,6 +297,7 @@ class Manifest:
             for item in fields(settings)
             if getattr(settings, item.name) != item.default
         ]
+        needed += [3] * self.is_tuning
         return max([2 if set_up or len(settings.gauntlet) > 1 else 1, *needed])
 
     @property
@@ -316,6 +353,12 @@ def _check_plan(manifest: Manifest) -> None:
             raise ValueError(f'"stages.rounds" cannot be {shorten(str(stage.rounds))}')
         for stranger in set(stage.players).difference(labels):
             raise ValueError(f'"stages" names "{shorten(stranger)}", who is not in "players"')
+    if (tuning := manifest.tuning) and not (
+        (tuning.pairs or tuning.seconds)
+        and tuning.parameters
+        and all(one.low <= one.default <= one.high != one.low for one in tuning.parameters)
+    ):
+        raise ValueError('"tuning" has no length, or no parameters with their ranges')
     for before, night in itertools.pairwise(manifest.nights):
         if night.logged < before.logged or not before.stage <= night.stage < len(manifest.stages):
             raise ValueError('"later_nights" is out of order, or names a stage that is not there')

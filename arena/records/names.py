@@ -1,5 +1,6 @@
 """Which player or variant a typed name means. Every command, flag and keyword asks here."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
@@ -11,6 +12,9 @@ from mill_common.words import composed, did_you_mean, fold, listing, shorten
 from mill_engine.variant import Variant
 
 Identity = tuple[str, str]  # a name, and the hash that tells its bearers apart
+GIT = "git:"  # after the @, before a revision
+_AT_REVISION = re.compile(f"(.+?)@({GIT}[^:=]*)(?::(.*))?")  # `a@git:b=1` has a tournament's name
+_AT_SOURCE = re.compile("(.+?)@([^:]+)(?::(.*))?")
 
 
 @dataclass(frozen=True)
@@ -42,6 +46,7 @@ class PlayerNames:
                 bot,
                 f"{one.name}@{one.origin or one.version}",
                 f"{one.name}@{one.version[:digits]}",
+                f"{one.base_name}@{one.version[:digits]}",
                 one.name,
                 one.base_name,
             )
@@ -81,14 +86,21 @@ def spelled_as(typed: str, names: Iterable[str]) -> str:
     return found[0] if len(found) == 1 else ""
 
 
+def split_version(typed: str) -> tuple[str, str]:
+    """A name with its options, and what follows its `@`. The options may stand on either side."""
+    found = _AT_REVISION.fullmatch(typed) or _AT_SOURCE.fullmatch(typed)
+    bot, source, options = found.groups("") if found else (typed, "", "")
+    return bot + ("," if ":" in bot else ":") * bool(options) + options, source
+
+
 def _canonical(typed: str) -> str:
     """With its options sorted, and before any `@`, as a player's name has them."""
-    bot, colon, options = typed.strip().partition(":")
-    bot, at, source = bot.partition("@")
-    if not at:
-        options, at, source = options.partition("@")
+    name, source = split_version(typed.strip())
+    bot, colon, options = name.partition(":")
     items = (map(str.strip, item.split("=", 1)) for item in options.split(","))
-    return bot + colon + ",".join(map("=".join, sorted(map(list, items)))) + at + source
+    return (
+        bot + colon + ",".join(map("=".join, sorted(map(list, items)))) + (source and f"@{source}")
+    )
 
 
 def player_from_file(name: str) -> Player:

@@ -4,7 +4,7 @@ import itertools
 import json
 import os
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
@@ -18,9 +18,9 @@ from arena.records.names import PlayerNames, identities, shown_names, variant_ca
 from arena.records.schedule import RoundSchedule, Schedule, read_rounds
 from mill_common import checks
 from mill_common.checks import PathLike
-from mill_common.errors import UsageError, WrongTypeError
+from mill_common.errors import ArenaError, UsageError, WrongTypeError
 from mill_common.files import exists
-from mill_common.words import did_you_mean, plural, shorten
+from mill_common.words import composed, did_you_mean, plural, shorten
 from mill_engine.catalog import get_variant
 from mill_engine.errors import VariantError
 from mill_engine.variant import Variant
@@ -63,6 +63,13 @@ class Tournament:
     def open(folder: Path, workspace: Path | None = None) -> "Tournament":
         return Tournament(folder, read_manifest(folder), workspace)
 
+    def check_unchanged(self) -> None:
+        """For one who has waited for the writer's lock."""
+        if read_manifest(self.folder) != self.manifest:
+            raise ArenaError(
+                f'"{self.folder.name}" was changed by another process just now; try again'
+            )
+
     @cached_property
     def schedule(self) -> Schedule | RoundSchedule:
         """Under adaptive pairing, as far as the rounds were paired when it was first asked for."""
@@ -78,8 +85,10 @@ class Tournament:
 
     def progress(self, logged: int, played: int, decided: bool, running: bool = False) -> Progress:
         """`decided` is whether a sequential test has stopped, which leaves nothing to play."""
-        found = Progress("finished", logged, played, None if decided else self.planned)
-        if running or found.is_short or self.manifest.is_open_ended:
+        manifest = self.manifest
+        is_over = decided or manifest.same_code
+        found = Progress("finished", logged, played, None if is_over else self.planned)
+        if running or found.is_short or manifest.is_open_ended or manifest.is_tuning:
             return found._replace(state="running" if running else "stopped")
         return found
 
@@ -211,6 +220,22 @@ def tournaments(workspace: Path) -> list[Path]:
     """The workspace's tournament folders, by name."""
     manifests = (workspace / RESULTS_FOLDER).glob(f"[!.]*/{MANIFEST_FILE}")
     return sorted(manifest.parent for manifest in manifests)
+
+
+def tournaments_of(
+    bot: str, workspace: Path, unreadable: Callable[[ArenaError], None] = lambda _: None
+) -> list[Tournament]:
+    """The tournaments with a bot of this plain name, in any letter case. The oldest is first."""
+    found, wanted = [], composed(bot).casefold()
+    for folder in tournaments(workspace):
+        try:
+            tournament = Tournament.open(folder, workspace)
+        except ArenaError as error:
+            unreadable(error)
+            continue
+        if any(one.base_name.casefold() == wanted for one in tournament.manifest.players):
+            found.append(tournament)
+    return sorted(found, key=lambda tournament: tournament.manifest.created)
 
 
 def dated_names() -> Iterator[str]:

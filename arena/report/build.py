@@ -35,7 +35,12 @@ from arena.report.section_play import (
     forfeits_section,
     times_section,
 )
-from arena.report.section_progress import curve_section, nights_section
+from arena.report.section_progress import (
+    curve_section,
+    nights_section,
+    tuning_section,
+    versions_section,
+)
 from arena.report.section_ratings import ratings_section
 from arena.stats.present.ratings import describe_unfinished
 from arena.stats.present.tables import find_anchor
@@ -95,7 +100,8 @@ def write_report(
     if data:
         document = _document(data, numbers, lines)
     else:
-        sections = [] if key else [record_section(games)]
+        with chart_style():
+            sections = [] if key else [tuning_section(games), record_section(games)]
         summary, remarks = plural(len(games.frame), "game"), [describe_unfinished(public)]
         document = Document(public.name, summary, [], remarks, sections)
     page = save(document._replace(signature=PSEUDONYMOUS if key else SIGNATURE), folder)
@@ -129,7 +135,9 @@ def _document(data: ReportData, numbers: GameNumbers, curve: CurveLines | None) 
     with chart_style():
         sections = [
             *([curve_section(data, *curve)] if curve else []),
+            tuning_section(games),
             ratings_section(data),
+            versions_section(data),
             nights_section(data),
             first_move_section(data),
             forfeits_section(data, causes, numbers),

@@ -3,7 +3,7 @@
 import textwrap
 from collections.abc import Mapping, Sequence
 from itertools import cycle
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -13,11 +13,13 @@ from matplotlib.patches import Circle, Patch
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator, PercentFormatter
 from numpy.typing import ArrayLike
 
+from arena.records.manifest import SHORT_HASH
 from arena.replay.lettering import spelled_out
 from arena.report.chart_style import (
     BLUE,
     EDGE,
     INK,
+    ORANGE,
     PAPER,
     SERIES,
     SKY,
@@ -45,6 +47,7 @@ _LABELLED_CELLS = 14  # bots
 _DASHES = ("-", "--", "-.", ":")
 _NAME_ROOM = 18
 _FEW_POINTS = 12
+_MOST_STEPS = 600  # of a tuning that are drawn
 
 LineEnd = tuple[str, float, str]  # a line's name, last height and colour
 
@@ -263,13 +266,48 @@ def rating_curve(
         ends.append((name, rating, SOFT))
     lines = _draw_series(axes, rows, "mu")
     for name, _, colour in lines:
-        part = rows[rows["series"] == name]
-        axes.vlines(part["value"], part["low"], part["high"], color=colour, linewidth=1)
-        for note, end, arrow in ((AT_LEAST, "high", "^"), (AT_MOST, "low", "v")):
-            perfect = part[part["note"] == note]
-            axes.plot(perfect["value"], perfect[end], arrow, color=colour, markersize=4)
+        _draw_intervals(axes, rows[rows["series"] == name], colour)
     _name_lines(axes, lines + ends)
     return finish(axes, file, f"{title}: rating against {labels[0]}", inline=True)
+
+
+def rating_by_version(file: str, title: str, rows: pd.DataFrame, axis: str) -> Chart:
+    """The rows of `ratings_by_version` that have a rating, each marked with its hash."""
+    axes = new_axes(title, (max(3.2, 0.2 * len(rows)), 2.2), (0.72, 0.85, 0.2, 0.45))
+    rows = rows.assign(value=range(len(rows)))
+    _draw_line(axes, 0, "", rows["value"], rows["mu"].to_numpy(), 4)
+    _draw_intervals(axes, rows, SERIES[0])
+    hashes = [version[:SHORT_HASH] for version in rows["version"]]
+    axes.set_xticks(rows["value"], hashes, rotation=45, ha="right", rotation_mode="anchor")
+    axes.set(xlim=(-0.5, len(rows) - 0.5), xlabel="Version, oldest first", ylabel=axis)
+    axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+    axes.grid(axis="y")
+    return finish(axes, file, f"{title}: rating against version", inline=True)
+
+
+def tuning_path(file: str, row: Mapping[str, Any], path: pd.DataFrame) -> Chart:
+    """One option's value from step to step, within its range. `row` has that, and the result."""
+    marks = {"default": SOFT, "tuned": ORANGE}
+    axes = _with_room_for(row["option"], list(marks), ("Games", ""))
+    shown = path[:: len(path) // _MOST_STEPS + 1]
+    axes.plot(shown["games"], shown["value"], color=BLUE, linewidth=1)
+    for name, colour in marks.items():
+        axes.axhline(row[name], color=colour, linewidth=0.8, linestyle="--")
+    spare = (row["high"] - row["low"]) / 30
+    axes.set(ylim=(row["low"] - spare, row["high"] + spare), xlim=(0, max(2, path["games"].max())))
+    plain_axes(axes)
+    whole = isinstance(row["tuned"], int)
+    axes.yaxis.set_major_locator(MaxNLocator(5, integer=whole, steps=[1, 2, 5, 10]))
+    axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:z,.8g}"))
+    _name_lines(axes, [(name, row[name], colour) for name, colour in marks.items()])
+    return finish(axes, file, f"{row['option']}: its value during the tuning", inline=True)
+
+
+def _draw_intervals(axes: Axes, rows: pd.DataFrame, colour: str) -> None:
+    axes.vlines(rows["value"], rows["low"], rows["high"], color=colour, linewidth=1)
+    for note, end, arrow in ((AT_LEAST, "high", "^"), (AT_MOST, "low", "v")):
+        perfect = rows[rows["note"] == note]
+        axes.plot(perfect["value"], perfect[end], arrow, color=colour, markersize=4)
 
 
 def accuracy_curve(file: str, title: str, rows: pd.DataFrame, option: str) -> Chart:

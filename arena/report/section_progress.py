@@ -1,10 +1,13 @@
 """Ratings along an axis: by night, by game, or against an option of the bots."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 
+from arena.records.loading.game_set import GameSet
+from arena.records.manifest import SHORT_HASH
 from arena.report import charts
 from arena.report.chart_style import SERIES
 from arena.report.document import Cell, Chart, Fold, Gallery, Head, Section, Spark, Table, Text
@@ -12,10 +15,11 @@ from arena.report.report_data import ReportData, VariantData
 from arena.report.section_play import describe_accuracy
 from arena.stats.game_by_game import rate_in_order
 from arena.stats.present.numbers import MISSING, absent
-from arena.stats.present.ratings import describe_interval, describe_skipped
-from arena.stats.progress import MOST_NIGHTS, Point
+from arena.stats.present.ratings import describe_interval, describe_skipped, describe_unconnected
+from arena.stats.present.tuning import TuningResult
+from arena.stats.progress import MOST_NIGHTS, VERSION_COLUMNS, Point, ratings_by_version
 from arena.stats.ratings import stack
-from mill_common.words import listing
+from mill_common.words import exact, listing
 
 CURVE_COLUMNS = (
     *("variant", "series", "bot", "option", "value"),
@@ -113,6 +117,63 @@ def _history(data: ReportData, item: VariantData) -> tuple[Chart, int]:
         ("Games", "Sequential rating"),
     )
     return chart, history.skipped
+
+
+def versions_section(data: ReportData) -> Section:
+    """For each bot with several versions. A match says it in words, and a league by its nights."""
+    section, games = Section("versions", "Ratings by version"), data.games
+    is_match = len(games.paths) == 1 and any(m.settings.match for m in games.manifests.values())
+    families = defaultdict(list)
+    for bot, (_, player) in games.appearances.items():
+        families[player.name].append(bot)
+    found = {
+        name: rows
+        for name, bots in families.items()
+        if len(bots) > 1 and not (is_match or data.for_class)
+        if len(rows := ratings_by_version(games, data.overall, bots)) > 1
+    }
+    if not found:
+        return section
+    frame = section.sheets["ratings-by-version"] = stack(found.values(), VERSION_COLUMNS)
+    axis, digits = "Elo" if data.overall.method == "elo" else "Rating", data.overall.digits
+    drawn = [
+        charts.rating_by_version(f"versions-{at}", name, rows.dropna(subset="mu"), axis)
+        for at, (name, rows) in enumerate(found.items(), 1)
+    ]
+    heads = [Head("Bot", "name"), Head("Version", "text"), Head("First seen", "text")]
+    heads += map(Head, ("Games", "Rating", "95% interval"))
+    cells: list[list[Cell | str]] = [
+        [
+            data.name_cell(row["bot"]),
+            row["version"][:SHORT_HASH],
+            row["since"][:10],
+            f"{row['games']:,}",
+            MISSING if absent(row["mu"]) else f"{row['mu']:z.{digits}f}",
+            describe_interval(row["low"], row["high"], row["note"], digits),
+        ]
+        for row in frame.to_dict("records")
+    ]
+    section.remark(["Bars are 95% intervals.", *map(describe_unconnected, found.values())])
+    section.add(Gallery(drawn, "roomy"), Fold("The figures", [Table(heads, cells)]))
+    return section
+
+
+def tuning_section(games: GameSet) -> Section:
+    section = Section("tuning", "Tuning")
+    if (result := TuningResult.of(games)) is None:
+        return section
+    rows, path = result.rows(), result.path()
+    section.sheets |= {"tuning": pd.DataFrame(rows), "tuning-steps": path}
+    keys = ("low", "high", "default", "tuned")
+    heads = [Head("Option", "name"), *(Head(key.title()) for key in keys)]
+    drawn = [
+        charts.tuning_path(f"tuning-{at}", row, path[path["option"] == row["option"]])
+        for at, row in enumerate(rows, 1)
+    ]
+    section.add(Table(heads, [[row["option"], *(exact(row[key]) for key in keys)] for row in rows]))
+    section.remark([*result.sentences(), "A tuned value is the mean of its line's later half."])
+    section.add(Gallery(drawn, "roomy"))
+    return section
 
 
 def curve_frame(

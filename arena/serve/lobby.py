@@ -10,7 +10,7 @@ from typing import NamedTuple
 from starlette.exceptions import HTTPException
 
 from arena.human import HumanGame, open_game
-from arena.players.entrants import resolve
+from arena.players.lookup import resolve
 from arena.players.registry import read_registry
 from arena.records.manifest import TimeControl
 from arena.records.names import variant_called

@@ -134,6 +134,20 @@ class MatchCount:
     by_variant: dict[str, MatchTally]
     versions: bool  # whether they are two versions of one bot
     newer: str | None  # which of the versions, if the records say
+    forfeits: dict[str, tuple[int, int]]  # A's and B's, by variant
+    is_gate: bool = False  # of `--check`
+    same_code: bool = False  # so that the gate played no game
+
+    @property
+    def check(self) -> Literal["passed", "worse", "forfeits", "undecided"] | None:
+        """What a gate says of A. A forfeit fails it, however well it played otherwise."""
+        if not self.is_gate:
+            return None
+        if any(own for own, _ in self.forfeits.values()):
+            return "forfeits"
+        if self.same_code or self.total.verdict == "yes":
+            return "passed"
+        return "worse" if self.total.verdict == "no" else "undecided"
 
 
 def count_match(games: GameSet) -> MatchCount | None:
@@ -155,6 +169,12 @@ def sprt_of(games: GameSet) -> tuple[float, ...]:
 
 
 def _count(games: GameSet) -> MatchCount | None:
+    is_gate = bool(sprt_of(games)) and games.manifests[0].settings.check
+    if is_gate and games.manifests[0].same_code:
+        a, b = games.player_names[0].values()
+        parts = dict.fromkeys(games.variants, MatchTally())
+        none = dict.fromkeys(parts, (0, 0))
+        return MatchCount(a, b, MatchTally(), parts, False, None, none, is_gate, same_code=True)
     if len(games.frame["white"].cat.categories) != 2:
         return None
     sample = Sample.of(games.frame)
@@ -175,10 +195,14 @@ def _count(games: GameSet) -> MatchCount | None:
     total = MatchTally.of(pairs, sprt_of(games), max(0, len(one) - _OVERRUN))
     variants = np.where(np.arange(len(one)) < total.pairs, sample.variant[one], -1)
     parts = dict.fromkeys(games.variants, MatchTally())
+    forfeited = np.column_stack([sample.forfeit[one], sample.forfeit[other]])
+    forfeits = dict.fromkeys(games.variants, (0, 0))
     for code, name in enumerate(sample.variants):
+        scores = pairs.scores[forfeited & (variants == code)[:, None]]
+        forfeits[name] = int((scores == 0).sum()), int((scores == 1).sum())
         is_whole = len(sample.variants) == 1 and not total.sprt
         parts[name] = total if is_whole else MatchTally.of(pairs.where(variants == code))
     versions = len(entered) == 2 and entered[a].player.name == entered[b].player.name
     dated = versions and entered[a].since != entered[b].since
     newer = max(entered, key=lambda bot: entered[bot].since) if dated else None
-    return MatchCount(a, b, total, parts, versions, newer)
+    return MatchCount(a, b, total, parts, versions, newer, forfeits, is_gate)

@@ -1,7 +1,7 @@
-"""Ratings along an axis: a league's nights, or a numeric option such as a network's checkpoint."""
+"""Ratings along an axis: a league's nights, a bot's versions, or a numeric option."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
@@ -9,12 +9,13 @@ import numpy as np
 import pandas as pd
 
 from arena.records.loading.game_set import GameSet
-from arena.stats.ratings import Anchor, rating_tables, stack
+from arena.stats.ratings import Anchor, RatingTable, rating_tables, stack
 from arena.stats.summary import frame_of
 from mill_common.errors import UsageError
 from mill_common.words import did_you_mean, shorten
 
 NIGHT_COLUMNS = ("night", "started", "bot", "version", "mu", "low", "high", "note", "games")
+VERSION_COLUMNS = ("bot", "version", "since", "games", "mu", "low", "high", "note")
 MOST_NIGHTS = 30  # each takes a fit; of more, so many are picked at even steps
 
 
@@ -57,6 +58,22 @@ def _heirs(games: GameSet, labels: tuple[str, ...]) -> dict[str, str]:
         if bot not in gone and bot not in then and entered[bot].player.name in left:
             heirs[left.pop(entered[bot].player.name)] = bot
     return heirs
+
+
+def ratings_by_version(games: GameSet, table: RatingTable, bots: Iterable[str]) -> pd.DataFrame:
+    """The table's rows of those of the bots that have played, the oldest first.
+
+    They keep a rating only in the group that has the most of them, or else the newest: no games
+    connect the others to its scale. `since` is when each one's files were taken.
+    """
+    entered = games.appearances
+    rows = table.frame[table.frame["games"] > 0].set_index("bot", drop=False)
+    rows = rows.loc[sorted(rows.index.intersection(list(bots)), key=lambda bot: entered[bot].since)]
+    groups = Counter(rows["group"][::-1])
+    apart = rows["group"] != max(groups, key=groups.__getitem__, default=0)
+    rows = rows.assign(since=[entered[bot].since[0] for bot in rows.index])
+    rows.loc[apart, ["mu", "low", "high"]] = np.nan
+    return rows[list(VERSION_COLUMNS)].reset_index(drop=True)
 
 
 class Point(NamedTuple):

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
@@ -60,7 +61,9 @@ class Lineup:
 
     def finish(self) -> tuple[list[Entrant], list[Entrant], tuple[str, ...]]:
         """The stayers with their files, the newcomers with their labels, and the gauntlet."""
-        newcomers = with_labels(self.newcomers, self.old.players)
+        now = datetime.now(UTC).isoformat()
+        dated = [one.with_player(taken=one.player.taken or now) for one in self.newcomers]
+        newcomers = with_labels(dated, self.old.players)
         champions = [
             entrant.player.label
             for entrant in newcomers
@@ -81,6 +84,8 @@ def amend(
     folder, old = tournament.folder, tournament.manifest
     if old.has_person:
         raise UsageError(f"{folder} is a person's game, which cannot be resumed")
+    if old.is_tuning:
+        raise UsageError(f'"{folder.name}" is still being tuned, so its games are not planned yet')
     if old.settings.match and (change.add or change.drop or change.sync):
         raise UsageError(f'"{folder.name}" is a match, whose two bots cannot change')
     check_length(old.settings.adaptive, change.games, change.rounds)

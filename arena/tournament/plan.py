@@ -3,6 +3,7 @@
 Nothing is written here.
 """
 
+import math
 import os
 from collections.abc import Sequence
 from contextlib import suppress
@@ -10,7 +11,8 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
-from arena.players.entrants import Entrant, resolve, with_labels
+from arena.players.entrants import Entrant, have_same_code, with_labels
+from arena.players.lookup import resolve
 from arena.players.names import BotObject
 from arena.players.registry import read_registry
 from arena.records.importing.importer import read_openings
@@ -36,6 +38,7 @@ from mill_common.words import exact
 from mill_engine.catalog import CORE_VARIANTS, get_variant
 from mill_engine.errors import VariantError
 from mill_engine.position import Position
+from mill_engine.search.policy_bot import COPY
 from mill_engine.variant import Variant
 
 DEFAULT_OPPONENTS = ("random", "greedy", "mcts", "alphabeta")
@@ -85,6 +88,7 @@ def plan_tournament(
         stages=(stage,),
         openings=openings,
         left_out=left_out,
+        same_code=request.settings().check and have_same_code(*entrants),
     )
     folder = workspace / RESULTS_FOLDER / name
     return Plan(
@@ -95,7 +99,9 @@ def plan_tournament(
 def describe_sides(manifest: Manifest) -> list[str]:
     """Which code a match's two names stand for."""
     sides = (f"{one.label} is version {one.version[:SHORT_HASH]}" for one in manifest.active)
-    return [", and ".join(sides) + "."] if manifest.settings.match else []
+    return (
+        [", and ".join(sides) + "."] if manifest.settings.match and not manifest.same_code else []
+    )
 
 
 def check_lineup(active: Sequence[str], champions: Sequence[str]) -> None:
@@ -132,9 +138,7 @@ def _variants(specs: Sequence[str | Variant], workspace: Path) -> tuple[Variant,
 
 def enter(spec: str | BotObject, workspace: Path) -> Entrant:
     """The bot that a user names, which remembers how it was named."""
-    entrant = resolve(spec, workspace)
-    typed = spec if isinstance(spec, str) else ""
-    return replace(entrant, player=replace(entrant.player, spec=typed))
+    return resolve(spec, workspace).with_player(spec=spec if isinstance(spec, str) else "")
 
 
 def try_to_enter(spec: str, workspace: Path) -> Entrant | str:
@@ -169,6 +173,8 @@ def _entrants(
             f"a tournament needs at least two bots, and has only {entrants[0].player.name}; "
             f"add an opponent such as {' or '.join(DEFAULT_OPPONENTS[1:3])}"
         )
+    if request.settings().check and entrants[0].player.is_same_bot(entrants[1].player):
+        entrants[1] = entrants[1].with_options({COPY: "2"})
     entrants = with_labels(entrants)
     return entrants, [
         entrant.player.label
@@ -223,7 +229,11 @@ def repeat_command(manifest: Manifest, folder: Path, workspace: Path = Path()) -
         source = path.name
     specs = {player.label: _bot(player, source) for player in manifest.active}
     words = ["arena", "match" if settings.match else "run", *specs.values()]
-    if settings.adaptive:
+    if tuning := manifest.tuning:
+        words = ["arena", "tune", specs[manifest.players[-1].label]]
+        length = ["--games", str(2 * (tuning.pairs or 0))]
+        words += length if tuning.pairs else ["--budget", f"{math.ceil(tuning.seconds or 1)}s"]
+    elif settings.adaptive:
         rounds = stage.rounds or read_rounds(folder, manifest).regular
         words += ["--pairing", "adaptive", *(["--rounds", str(rounds)] if rounds else [])]
     else:
@@ -237,6 +247,8 @@ def repeat_command(manifest: Manifest, folder: Path, workspace: Path = Path()) -
     if manifest.openings and not settings.opening_turns:
         words += ["--openings", (path / MANIFEST_FILE).as_posix()]
     words += _flags(manifest)
+    if settings.check:
+        return (*words, "--check", "--margin", exact(-settings.sprt[0]))
     return (*words, *(["--sprt", *map(exact, settings.sprt)] if settings.sprt else []))
 
 

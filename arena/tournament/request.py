@@ -36,6 +36,7 @@ _MOST_EMBEDDED_GAMES = 15_000
 GAMES = 20
 MATCH_GAMES = 200
 MOST_MATCH_GAMES = 10_000  # with a sequential test
+MARGIN = 20  # the Elo that a gate lets a bot lose
 ROUNDS = 20  # of adaptive pairing without a budget
 OPENING_TURNS = 4  # of a match, and of adaptive pairing
 PAIRINGS = ("round-robin", "adaptive")
@@ -145,6 +146,8 @@ class TournamentOptions:
         gauntlet: Bots | None = None,
         match: bool = False,
         sprt: Iterable[float] | None = None,
+        check: bool = False,
+        margin: float | None = None,
         pairing: str | None = None,
         rounds: int | None = None,
         **flags: Any,
@@ -168,7 +171,11 @@ class TournamentOptions:
             values.setdefault("opening_turns", OPENING_TURNS)
         if adaptive and (self.openings or values["opening_turns"]):
             values["vary_openings"] = True
-        self._settings = Settings(match=match, sprt=_read_sprt(sprt), adaptive=adaptive, **values)
+        check = checks.switch("check", check)
+        bounds = _read_test(sprt, check, margin)
+        self._settings = Settings(
+            match=match, sprt=bounds, check=check, adaptive=adaptive, **values
+        )
         usual = MOST_MATCH_GAMES if self._settings.sprt else MATCH_GAMES if match else GAMES
         self.games = 2 if adaptive else usual if games is None else even_games(games)
         self.rounds = None if rounds is None else checks.whole("--rounds", rounds, 1, MAX_GAMES)
@@ -199,7 +206,8 @@ class TournamentOptions:
                 "--pairing adaptive picks the pairings, so it takes no gauntlet or match"
             )
         if settings.sprt and not settings.match:
-            raise UsageError("--sprt stops a match; a round robin has no such test")
+            flag = "--check" if settings.check else "--sprt"
+            raise UsageError(f"{flag} stops a match; a round robin has no such test")
 
 
 class Change:
@@ -255,8 +263,15 @@ def _read_flag(keyword: str, value: object) -> tuple[str, Any]:
     return item.name, checks.number(as_flag(keyword), value, *flag.within, flag.metavar.lower())
 
 
-def _read_sprt(given: object) -> tuple[float, ...]:
-    bounds = checks.listed(given)
+def _read_test(sprt: object, check: bool, margin: object) -> tuple[float, ...]:
+    """The bounds of a sequential test, or none."""
+    bounds = checks.listed(sprt)
+    if check and bounds:
+        raise UsageError("--check is a sequential test already; give it a --margin, and no --sprt")
+    if check:
+        return -checks.number("--margin", MARGIN if margin is None else margin, 1, 1000, "Elo"), 0.0
+    if margin is not None:
+        raise UsageError("--margin goes only with --check")
     is_pair = len(bounds) == 2 and all(checks.is_number(elo) and abs(elo) <= 1000 for elo in bounds)
     if bounds and not (is_pair and bounds[0] < bounds[1]):
         raise UsageError("--sprt takes the lower Elo bound first, both from -1000 to 1000")

@@ -17,7 +17,7 @@ from arena.players.entrants import bundles, snapshot_folder
 from arena.records.game import Game, points_of
 from arena.records.log.reader import IdSet
 from arena.records.log.writer import Log, open_log, refuse_if_running
-from arena.records.manifest import LOG_FILE, Manifest, Night, read_manifest, write_manifest
+from arena.records.manifest import LOG_FILE, Manifest, Night, write_manifest
 from arena.records.pgn_writer import format_game
 from arena.records.tournament import RESULTS_FOLDER, Tournament, find_tournament
 from arena.tournament.amend import amend
@@ -158,20 +158,25 @@ def plan_rest(old: Tournament, change: Change, execution: Execution, preflight: 
 
 @contextmanager
 def start(request: TournamentOptions, execution: Execution, warn: Warn) -> Iterator[Session]:
-    """Checks everything, and only then makes the tournament's folder, whole or not at all."""
+    """Checks everything, and only then makes the tournament's folder."""
     plan = plan_new(request, execution, Preflight(execution, warn))
+    make_folder(plan)
+    with open_log(plan.folder, plan.manifest) as log:
+        yield Session(plan, log, execution)
+
+
+def make_folder(plan: Plan) -> None:
+    """Whole or not at all."""
     folder = plan.folder
     temporary = temporary_for(folder)
     try:
         (temporary / "logs").mkdir(parents=True)
         (temporary / LOG_FILE).touch()
-        _write_plan(temporary, plan)
+        write_plan(temporary, plan)
         _check_free(folder)
         rename(temporary, folder)
     finally:
         shutil.rmtree(temporary, ignore_errors=True)
-    with open_log(folder, plan.manifest) as log:
-        yield Session(plan, log, execution)
 
 
 @contextmanager
@@ -183,8 +188,7 @@ def resume(
     refuse_if_running(folder)  # before any bot is started beside that run's
     plan = plan_rest(stored, change, execution, Preflight(execution, warn))
     with open_log(folder, old) as log:
-        if read_manifest(folder) != old:
-            raise ArenaError(f'"{folder.name}" was changed by another process just now; try again')
+        stored.check_unchanged()
         if log.torn_tail:
             warn(f"the log ended in the middle of a game, which is set aside in {log.torn_tail}")
         session = Session(plan, log, execution)
@@ -192,7 +196,7 @@ def resume(
         if session.has_games_left and (change.sync or execution.budget or new_rounds):
             session.manifest = _with_night(plan.manifest, len(log.done))
         if session.manifest != old:
-            _write_plan(folder, replace(plan, manifest=session.manifest), len(old.players))
+            write_plan(folder, replace(plan, manifest=session.manifest), len(old.players))
         yield session
 
 
@@ -212,7 +216,7 @@ def _check_free(folder: Path) -> None:
         )
 
 
-def _write_plan(folder: Path, plan: Plan, stored: int = 0) -> None:
+def write_plan(folder: Path, plan: Plan, stored: int = 0) -> None:
     """The snapshots first: a manifest never names one that is not there."""
     fresh = {player.label for player in plan.manifest.players[stored:]}
     for entrant in plan.entrants:
@@ -251,7 +255,7 @@ class Match:
 
     @property
     def decided(self) -> bool:
-        return self.verdict != "undecided"
+        return self.verdict != "undecided" or self._session.manifest.same_code
 
     def play(self, progress: OnProgress) -> None:
         if self.decided:

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from arena.players.entrants import resolve
 from arena.players.intake.submissions import read_submissions
+from arena.players.lookup import resolve
 from arena.players.registry import read_registry
 from arena.tournament.bots import class_intake
 from downloads import BOT, OTHER, moodle, save_zip

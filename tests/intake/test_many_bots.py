@@ -9,7 +9,8 @@ import pytest
 import tomlkit
 
 from arena.players.bundle import HELD_BYTES, Bundle, for_another_machine, stored_in
-from arena.players.entrants import bundles, resolve
+from arena.players.entrants import bundles
+from arena.players.lookup import resolve
 from arena.players.process.working_copy import LargeFiles, WorkingCopy
 from arena.players.registry import Registration, read_registry, register
 from arena.players.seats import roster as ready_bots

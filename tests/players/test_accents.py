@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from arena import ArenaError
-from arena.players.entrants import resolve
+from arena.players.lookup import resolve
 from arena.players.registry import Registration, read_registry, register, unregister
 from running import write
 

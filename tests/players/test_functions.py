@@ -14,7 +14,8 @@ import pytest
 
 from arena import ArenaError, IllegalMoveError, Move, Position
 from arena.players.bundle import Bundle
-from arena.players.entrants import Entrant, resolve
+from arena.players.entrants import Entrant
+from arena.players.lookup import resolve
 from arena.players.standalone import open_bot
 from arena.tournament.single_game import play_game
 from running import play, write
@@ -147,7 +148,7 @@ def test_a_cells_bot_has_one_version_in_every_session_and_resumes_without_it(are
 
     write("helper.py", "def factor(): return 2")
     write("late.py", "INDEX = -1")
-    show = "from arena.players.entrants import resolve\n"
+    show = "from arena.players.lookup import resolve\n"
     show += "print(resolve(Player, pathlib.Path()).player.version)\n"
     run = "arena.run_tournament([Player, 'random'], variants='achi', games=2, name='t', workers=1)"
     first = session(CELL, "1", show + run)

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from arena import ArenaError
-from arena.players.entrants import resolve
+from arena.players.lookup import resolve
 from arena.players.registry import Registration, read_registry, register
 from running import NAIVE, essence, files_in, logs, play, write
 

@@ -1,8 +1,9 @@
-"""`arena bot new`, `add`, `list`, `remove`, `check` and `debug`."""
+"""`arena bot new`, `add`, `list`, `history`, `remove`, `check` and `debug`."""
 
 import re
 import sys
 from collections.abc import Sequence
+from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,11 +11,14 @@ import click
 
 from arena import system
 from arena.cli.options import (
+    anchor_option,
     complete_bot,
     complete_source,
     guard_options,
     load,
+    method_option,
     time_options,
+    variant_option,
     variants_option,
     workers_option,
 )
@@ -22,14 +26,16 @@ from arena.cli.output import Column, explain, format_option, note, print_rows, p
 from arena.cli.terminal import unwinding_on_signals
 from arena.records.manifest import SHORT_HASH
 from mill_common.errors import ArenaError, UsageError
-from mill_common.words import plural, some_of
+from mill_common.words import plural, shorten, some_of
 
 if TYPE_CHECKING:
     from arena.tournament.bots.checking import Trial
     from arena.tournament.bots.class_intake import Additions
+    from arena.tournament.bots.history import History
 
 _LISTED_FILES = 20
 _LISTED_BOTS = 10
+_LISTED_TOURNAMENTS = 3
 _SHOWN_LINES = 30
 _SHOWN_CAUSES = 3
 _COUNTS = [Column(key, spec=",") for key in ("games", "wins", "draws", "losses", "forfeits")]
@@ -107,6 +113,23 @@ def list_bots(output_format: str) -> None:
     from arena.tournament.bots import adding as listing
 
     print_bots(listing.list_bots(Path(), warn), output_format)
+
+
+@bot_command.command()
+@click.argument("name", shell_complete=complete_bot)
+@variant_option
+@method_option
+@anchor_option
+@format_option
+def history(name: str, output_format: str, **flags: Any) -> None:
+    """List every version of a bot that has played, with its commit and its rating.
+
+    The ratings are fitted to all the games of the tournaments that the bot was in. A name in the
+    table plays that version, as in: arena match mybot mybot@734d0b3
+    """
+    from arena.tournament.bots.history import history_of
+
+    print_history(history_of(name, Path(), warn, **flags), output_format)
 
 
 @bot_command.command()
@@ -254,6 +277,43 @@ def print_bots(rows: list[dict[str, Any]], output_format: str) -> None:
         rows = [row | {"version": row["version"] and row["version"][:SHORT_HASH]} for row in rows]
     shown = [key for key in rows[0] if any(row[key] for row in rows)]
     print_rows(rows, [Column(key) for key in shown], output_format)
+
+
+def print_history(history: "History", output_format: str) -> None:
+    from arena.stats.present.numbers import absent
+    from arena.stats.present.ratings import describe_interval, describe_scale
+
+    rows, digits = history.rows, history.table.digits
+    if output_format == "csv":
+        rows = [row | {"tournaments": " ".join(row["tournaments"])} for row in rows]
+    elif output_format == "table":
+        rows = [
+            row
+            | {
+                "current": "now" * row["current"],
+                "first_seen": f"{datetime.fromisoformat(row['first_seen']).astimezone():%F %R}",
+                "commit": row["commit"]
+                and f"{row['commit'][:SHORT_HASH]} {shorten(row['subject'], 40)}",
+                "tournaments": some_of(row["tournaments"], _LISTED_TOURNAMENTS),
+                "mu": None if absent(row["mu"]) else f"{row['mu']:z.{digits}f}",
+                "interval": describe_interval(row["low"], row["high"], row["note"], digits),
+            }
+            for row in rows
+        ]
+    columns = [
+        Column("bot"),
+        *[Column("current", " ")] * any(row["current"] for row in rows),
+        Column("first_seen", "first seen"),
+        *[Column("commit")] * any(row["commit"] for row in rows),
+        Column("tournaments"),
+        Column("games", spec=","),
+        Column("mu", "rating", "s"),
+        Column("interval", "95% interval", "s"),
+    ]
+    print_rows(rows, columns, output_format)
+    if output_format == "table":
+        say()
+    explain([*history.remarks, describe_scale([history.table])], output_format, gap=False)
 
 
 def print_trial(trial: "Trial", output_format: str) -> None:

@@ -1,26 +1,32 @@
-"""`arena run`, `match` and `resume`: progress, interruption, the summary and the report."""
+"""`arena run`, `match`, `tune` and `resume`: progress, interruption, the summary and the report."""
 
 import sys
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from arena.cli.options import complete_bot, complete_source, game_options, running_options
-from arena.cli.output import Column, explain, note, print_rows, progress, say, warn
+from arena.cli.options import (
+    complete_bot,
+    complete_source,
+    dry_run_option,
+    game_options,
+    running_options,
+)
+from arena.cli.output import Column, explain, note, print_rows, progress, warn
 from arena.cli.terminal import Terminated, unwinding_on_signals
-from arena.records.tournament import command_for
-from arena.tournament.request import Change, Execution, TournamentOptions
+from arena.records.tournament import Tournament, command_for, find_tournament
+from arena.tournament.request import MARGIN, Change, Execution, TournamentOptions
 from mill_common.errors import ArenaError
-from mill_common.words import describe_duration, plural
+from mill_common.words import describe_duration, listing, plural
 
 if TYPE_CHECKING:
-    from arena.records.loading.game_set import GameSet
     from arena.tournament.dry_run import RunForecast
     from arena.tournament.session import Match, Session
 
-_STATUS = {"yes": 0, "no": 3, "undecided": 4}
+_STATUS = {"yes": 0, "passed": 0, "no": 3, "worse": 3, "undecided": 4, "forfeits": 5}
 
 
 @click.command("run")
@@ -49,16 +55,15 @@ _STATUS = {"yes": 0, "no": 3, "undecided": 4}
     help="Play only the pairings of this bot; repeatable.",
 )
 @game_options
+@dry_run_option
 @running_options
 def run_command(**options: Any) -> None:
     """Play a tournament, print the standings and write the report.
 
-    BOT is a registered name, a built-in name, a script's path or NAME@TOURNAMENT, with any
-    options after a colon: alphabeta:depth=6. With no BOT, the registered bots play with
-    random, greedy, mcts and alphabeta.
+    BOT is a registered name, a built-in name, or a script's path, with any options after a colon:
+    alphabeta:depth=6. An earlier version is NAME@TOURNAMENT, NAME@HASH or NAME@git:REV. With no
+    BOT, the registered bots play with random, greedy, mcts and alphabeta.
     """
-    from arena.tournament.request import TournamentOptions
-
     running = Running.take_from(options)
     running.start(TournamentOptions(**options))
 
@@ -70,7 +75,7 @@ def run_command(**options: Any) -> None:
     "--games",
     type=int,
     metavar="N",
-    help="Games per variant; even.  [default: 200, or at most 10,000 with --sprt]",
+    help="Games per variant; even.  [default: 200, or at most 10,000 with --sprt or --check]",
 )
 @click.option(
     "--sprt",
@@ -80,7 +85,20 @@ def run_command(**options: Any) -> None:
     help="Stop once it is clear whether A leads by ELO1 (exit status 0) or only by ELO0 (3). "
     "The status is 4 if the games run out first.",
 )
+@click.option(
+    "--check",
+    is_flag=True,
+    help="A gate for CI. The exit status is 0 only if A does not trail B by the margin and "
+    "forfeits nothing; 3 if it is worse, 4 if the games run out first, and 5 if it forfeits.",
+)
+@click.option(
+    "--margin",
+    type=float,
+    metavar="ELO",
+    help=f"The loss that --check must rule out.  [default: {MARGIN}]",
+)
 @game_options
+@dry_run_option
 @running_options
 def match_command(a: str, b: str, **options: Any) -> None:
     """Is bot A better than bot B?
@@ -88,10 +106,34 @@ def match_command(a: str, b: str, **options: Any) -> None:
     Each pair starts with four random turns, unless --opening-turns or --openings says otherwise.
     To see whether a change helped: arena match mybot mybot@monday
     """
-    from arena.tournament.request import TournamentOptions
-
     running = Running.take_from(options)
     running.start(TournamentOptions(bots=(a, b), match=True, **options))
+
+
+@click.command("tune")
+@click.argument("bot", shell_complete=complete_bot)
+@click.option(
+    "--games",
+    type=int,
+    metavar="N",
+    help="Games to tune in, over all variants; even. The match adds a quarter.  "
+    "[default: 4,000, or as many as --budget allows]",
+)
+@game_options
+@running_options
+def tune_command(bot: str, games: int | None, **options: Any) -> None:
+    """Find better values for the numbers that a script declares.
+
+    It ends with a match of the tuned values against the defaults, and calls them better only if
+    that match says so. Options after BOT's colon stay as they are. A script declares its own as in:
+
+    \b
+      OPTIONS = {"mobility": arena.Option(0.5, low=0, high=2)}
+    """
+    from arena.tournament.tuner import create
+
+    running = Running.take_from(options)
+    running.resume(create(bot, games, running.execution, warn, **options), Change())
 
 
 @click.command("resume")
@@ -113,60 +155,61 @@ def match_command(a: str, b: str, **options: Any) -> None:
     is_flag=True,
     help="Enter the registered bots that are new, and changed bots in place of their old versions.",
 )
+@dry_run_option
 @running_options
 def resume_command(name: str | None, **options: Any) -> None:
-    """Play only what a tournament or a match is missing.
+    """Play only what a tournament, a match or a tuning is missing.
 
     NAME is a tournament's name or folder; left out, it is the latest. The bots play as they were
     when they were entered, under the tournament's own settings.
     """
-    from arena.tournament.request import Change
-
     running = Running.take_from(options)
     running.resume(name, Change(**options))
 
 
 @dataclass(frozen=True, kw_only=True)
 class Running:
-    """The options that `run`, `match` and `resume` share."""
+    """The options that `run`, `match`, `tune` and `resume` share."""
 
-    budget: str | None
+    execution: Execution
     dry_run: bool
-    workers: int | None
-    cluster: str | None
     method: str
-    no_report: bool
     output_format: str
 
     @staticmethod
     def take_from(options: dict[str, Any]) -> "Running":
-        return Running(**{item.name: options.pop(item.name) for item in fields(Running)})
+        where = {key: options.pop(key) for key in ("workers", "cluster", "budget")}
+        return Running(
+            execution=Execution(report=not options.pop("no_report"), **where),
+            dry_run=options.pop("dry_run", False),
+            method=options.pop("method"),
+            output_format=options.pop("output_format"),
+        )
 
     def start(self, request: TournamentOptions) -> None:
         from arena.tournament.dry_run import forecast_new
         from arena.tournament.session import start
 
         if self.dry_run:
-            self._print(forecast_new(request, self._execution(), warn))
+            self._print(forecast_new(request, self.execution, warn))
         else:
-            _play(start(request, self._execution(), warn), self)
+            _play(start(request, self.execution, warn), self)
 
-    def resume(self, source: str | None, change: Change) -> None:
+    def resume(self, source: str | Path | None, change: Change) -> None:
         from arena.tournament.dry_run import forecast_rest
         from arena.tournament.session import resume
 
         if self.dry_run:
-            self._print(forecast_rest(source, change, self._execution(), warn))
-        else:
-            _play(resume(source, change, self._execution(), warn), self)
-
-    def _execution(self) -> Execution:
-        return Execution(
-            workers=self.workers,
-            cluster=self.cluster,
-            budget=self.budget,
-            report=not self.no_report,
-        )
+            self._print(forecast_rest(source, change, self.execution, warn))
+            return
+        stored = find_tournament(source, Path())
+        if stored.manifest.is_tuning:
+            source, is_over = stored.folder, _tune(stored, change, self.execution)
+            if not is_over:
+                _conclude(stored.folder, self)
+                return
+            change = Change()
+        _play(resume(source, change, self.execution, warn), self)
 
     def _print(self, forecast: "RunForecast") -> None:
         if self.output_format != "table":
@@ -175,32 +218,60 @@ class Running:
 
 
 def _play(opening: "AbstractContextManager[Session]", running: Running) -> None:
-    output_format, method = running.output_format, running.method
-    session, match = _play_all(opening)
+    verdict = _conclude(_play_all(opening), running)
+    if verdict:
+        sys.stdout.flush()
+        sys.exit(_STATUS[verdict])
+
+
+def _conclude(folder: Path, running: Running) -> str:
+    """Prints the results and writes the report. Returns a test's verdict, if there is a test."""
+    from arena.cli.commands.summary import print_summary
     from arena.cli.options import load
 
-    games = load(str(session.folder.resolve()))
-    if match:
-        _print_match(games, output_format)
-    else:
-        from arena.cli.commands.ratings import print_standings
+    games = load(str(folder.resolve()))
+    verdict = print_summary(games, folder, running.output_format, running.method)
+    if not games.manifests[0].same_code:
+        replay = command_for("replay", folder, games.frame["id"].min())
+        hint = f" (replay one with: {replay})" * (len(games.frame) > 0)
+        note(f"\nGames: {folder}{hint}")
+        if running.execution.report:
+            from arena.report.build import usual_folder, write_report
 
-        is_league = session.manifest.settings.adaptive or bool(session.manifest.later_nights)
-        print_standings(games, output_format, method, current=is_league)
-    _print_forfeits(session, games, output_format)
-    replay = command_for("replay", session.folder, games.frame["id"].min())
-    note(f"\nGames: {session.folder}" + f" (replay one with: {replay})" * (len(games.frame) > 0))
-    if not running.no_report:
-        from arena.report.build import usual_folder, write_report
-
-        note(f"Report: {write_report(games, usual_folder(games), method)}")
-    if match and session.manifest.settings.sprt:
-        sys.stdout.flush()
-        sys.exit(_STATUS[match.verdict])
+            note(f"Report: {write_report(games, usual_folder(games), running.method)}")
+    return verdict
 
 
 @unwinding_on_signals()
-def _play_all(opening: "AbstractContextManager[Session]") -> "tuple[Session, Match | None]":
+def _tune(stored: Tournament, change: Change, execution: Execution) -> bool:
+    """Returns whether the tuning is over, so that its match comes next."""
+    from arena.tournament.tuner import resuming
+
+    with resuming(stored, change, execution) as tuner:
+        tuning, go_on = tuner.tuning, f"Go on with: {command_for('resume', stored.folder)}"
+        total = tuning.pairs and 2 * tuning.pairs
+        length = f"in {plural(total, 'game')}" if total else "for as long as the budget allows"
+        names = listing(one.name for one in tuning.parameters)
+        note(f"{stored.folder.name}: tuning {names} {length}, seed {stored.manifest.seed}")
+        try:
+            with progress("Tuning", total) as update:
+
+                def show(done: int, values: str) -> None:
+                    left = "" if total else f", {describe_duration(tuner.time_left())} left"
+                    update(done, f"({values}{left})")
+
+                update(2 * len(tuner.steps))
+                tuner.play(show)
+        except (KeyboardInterrupt, Terminated, OSError):
+            note(f"Stopped after {plural(2 * len(tuner.steps), 'game')}. {go_on}")
+            raise
+    if tuner.manifest.is_tuning:
+        note(f"The time is up, after {plural(2 * len(tuner.steps), 'game')}. {go_on}")
+    return not tuner.manifest.is_tuning
+
+
+@unwinding_on_signals()
+def _play_all(opening: "AbstractContextManager[Session]") -> Path:
     from arena.records.log.writer import LogError
     from arena.tournament.session import Match
 
@@ -211,7 +282,8 @@ def _play_all(opening: "AbstractContextManager[Session]") -> "tuple[Session, Mat
             for text in session.notes:
                 note(text)
             size = "the test is decided" if match and match.decided else _describe_size(session)
-            note(f"{session.folder.name}: {size}, seed {session.manifest.seed}")
+            if not session.manifest.same_code:
+                note(f"{session.folder.name}: {size}, seed {session.manifest.seed}")
             _play_with_progress(session, match)
     except LogError:  # which says itself how many games the log holds
         raise
@@ -228,7 +300,7 @@ def _play_all(opening: "AbstractContextManager[Session]") -> "tuple[Session, Mat
         )
     elif session.out_of_time and not is_over:
         note(f"The time is up, with {_describe_logged(session)}. Go on with: {_go_on(session)}")
-    return session, match
+    return session.folder
 
 
 def _play_with_progress(session: "Session", match: "Match | None") -> None:
@@ -269,51 +341,3 @@ def _go_on(session: "Session") -> str:
     return command_for(
         "resume", session.folder, *["--budget", session.budget] * bool(session.budget)
     )
-
-
-def _print_forfeits(session: "Session", games: "GameSet", output_format: str) -> None:
-    """Of the bots that still play."""
-    from arena.records.loading.game_set import debug_command
-    from arena.tournament.bot_logs import log_paths
-    from mill_engine.endings import FORFEITS
-
-    tell = say if output_format == "table" else note
-    frame = games.frame[games.frame["termination"].isin(FORFEITS)]
-    losers = frame["white"].astype(str).where(frame["score"] == 0, frame["black"].astype(str))
-    logs = log_paths(session.folder, session.manifest)
-    for bot, lost in frame.groupby(losers):
-        label = games.appearances[str(bot)].player.label
-        if label not in session.manifest.stages[-1].players:
-            continue
-        kinds = lost["termination"].astype(str).value_counts()
-        first = games.game(lost.index[0])
-        tell(
-            f"\n{bot} forfeited {plural(len(lost), 'game')} "
-            f"({', '.join(f'{kind}: {count:,}' for kind, count in kinds.items())})\n"
-            f"  Game {first.id}: {first.comment}\n"
-            f"  Replay it: {command_for('replay', session.folder, first.id)}\n"
-            f"  Debug it: {debug_command(games, lost.index[0])}\n"
-            f"  Its output: {logs[label]}"
-        )
-
-
-def _print_match(games: "GameSet", output_format: str) -> None:
-    from arena.stats.present.match import MatchResult
-
-    tell = say if output_format == "table" else note
-    columns = [
-        Column("variant"),
-        *(Column(key, spec=",") for key in ("games", "wins", "draws", "losses")),
-        Column("score", spec=".1%"),
-        Column("elo", "Elo", "+z.1f"),
-        Column("pairs", "pairs scoring 0, ¼, ½, ¾, 1"),
-    ]
-    result = MatchResult.of(games)
-    if result is None:
-        tell("Undecided: no pair of games was finished.")
-        if output_format != "table":
-            print_rows([], columns, output_format)
-        return
-    tell("\n".join([*result.sentences(), ""]))
-    print_rows(result.rows(), columns, output_format)
-    tell("\n" + " ".join(result.remarks()))

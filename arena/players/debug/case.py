@@ -9,7 +9,8 @@ from types import CodeType
 from typing import NamedTuple
 
 from arena.players.driver import Driver
-from arena.players.entrants import Entrant, from_snapshot, resolve, snapshot_folder
+from arena.players.entrants import Entrant, from_snapshot, snapshot_folder
+from arena.players.lookup import resolve
 from arena.players.names import split_options, split_spec, with_options
 from arena.players.registry import read_registry
 from arena.players.script.pickled import ENTRY, renamed

@@ -5,6 +5,7 @@ import sys
 import time
 from collections.abc import Mapping
 from functools import cached_property
+from typing import Any
 
 from arena.players.seat import GameStart, add_notes
 from arena.players.turn import Notes
@@ -15,9 +16,9 @@ from mill_engine.position import Position
 class Context:
     """The second parameter of `choose_move`. One is made for each game."""
 
-    def __init__(self, options: Mapping[str, str], start: GameStart, own_seed: int) -> None:
-        self.options: Mapping[str, str] = dict(options)
-        """The options after the colon in the bot's name, as text."""
+    def __init__(self, options: Mapping[str, Any], start: GameStart, own_seed: int) -> None:
+        self.options: Mapping[str, Any] = dict(options)
+        """The values of the declared `OPTIONS`; or else the options after the colon, as text."""
         self.seed = start.seed
         """The game's seed, as its record shows it."""
         self.clock: float | None = None

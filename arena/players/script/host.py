@@ -3,6 +3,8 @@
 The requests are in `marshal` format, and each reply is a line of text:
 
     ["load", ENTRY, OPTIONS]                        ok
+    ["declared"]                                    ok JSON  each Option's fields, by its name
+    ["options", OPTIONS]                            ok     they hold from the next game on
     ["variant", RULES]                              ok     it gets the next number, from 0
     ["game", VARIANT, START, SEED, SIDE, INCREMENT] ok     START is a set position, or empty
     (MOVES, DEADLINE, CLOCK)                        =MOVE  MOVES are those since the last request
@@ -33,10 +35,17 @@ def serve(requests: int, replies: int, memory_mb: int) -> None:
     script: Script
     game = None
     while True:
+        reply = "ok"
         try:
             match answer_turns(game, requests, replies):
                 case ["load", entry, options]:
                     script = Script(Path.cwd(), entry, options)
+                case ["declared"]:
+                    from json import dumps  # only now, for the sake of a quick start
+
+                    reply += " " + dumps(script.declared, default=vars)
+                case ["options", options]:
+                    script.set_options(options)
                 case ["variant", rules]:
                     starts.append(Position.start(Variant.from_dict(rules)))
                 case ["game", variant, text, seed, side, increment]:
@@ -45,7 +54,6 @@ def serve(requests: int, replies: int, memory_mb: int) -> None:
                     game = script.begin(GameStart(start, seed, side, increment))
                 case _:
                     return
-            reply = "ok"
         except Forfeit as forfeit:
             reply = escape_controls(f"!{forfeit.termination} {forfeit}")
         os.write(replies, reply.encode() + b"\n")

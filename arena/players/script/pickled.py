@@ -16,6 +16,7 @@ from types import CodeType, ModuleType
 from typing import Any
 
 from arena.players.script import OUR_PACKAGES
+from arena.players.script.options import DECLARATION, Option, declared_in
 from mill_common.errors import ArenaError
 
 ENTRY = "bot.pickle"
@@ -60,6 +61,9 @@ def as_module(bot: Any) -> ModuleType:
     """The script that would play as the function, class or object does."""
     module = ModuleType("__bot__")
     inner = bot.func if isinstance(bot, partial) else bot
+    if declared := declared_in(inner):
+        bound = {key: Option(str(value)) for key, value in getattr(bot, "keywords", {}).items()}
+        vars(module)[DECLARATION] = bound | declared
     if isinstance(inner, type):
         if inner is not bot:
             bot = partial(bot)  # a copy, which may be marked as a class would be

@@ -16,8 +16,10 @@ from typing import Any, NoReturn
 
 from arena.players.script.context import Context
 from arena.players.script.loader import load_script
+from arena.players.script.options import declared_in, values_of
 from arena.players.script.turns import ALONE, BY_NAME, SECOND, ScriptGame
 from arena.players.seat import Forfeit, GameStart
+from mill_common.errors import InputError
 from mill_common.files import rename
 from mill_common.words import shorten
 from mill_engine import bits
@@ -33,12 +35,17 @@ class Playing:
 
     def __init__(self, module: ModuleType, options: Mapping[str, str]) -> None:
         self._module = module
-        self._options = options
         self._class = _playing_class(module)
-        self._takes_options = self._class is not None and _takes_options(self._class, options)
+        self.declared = declared_in(self._class, module)
+        self.set_options(options)
         self._style: int | None = None
         self._last_bot: Callable[[], object] = lambda: None
         self._context: Context | None = None
+
+    def set_options(self, options: Mapping[str, str]) -> None:
+        """They hold from the next game on."""
+        self._options = values_of(self.declared, options)
+        self._takes_options = self._class is not None and _takes_options(self._class, self._options)
 
     def begin(self, start: GameStart) -> ScriptGame:
         """The caller must have let go of the last game, so that its memory is free for this one."""
@@ -89,7 +96,10 @@ class Script(Playing):
             module = load_script(folder / entry)
         except BaseException as error:
             raise self._crash(error) from None
-        super().__init__(module, options)
+        try:
+            super().__init__(module, options)
+        except InputError as error:
+            raise Forfeit("crash", str(error)) from None
         if self._class is None and not callable(getattr(module, "choose_move", None)):
             raise Forfeit(
                 "crash",

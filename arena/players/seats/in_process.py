@@ -6,6 +6,7 @@ import sys
 import threading
 import traceback
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import cache
 from time import perf_counter, process_time, sleep
 from types import ModuleType
@@ -96,6 +97,11 @@ class InProcessSeat(Seat):
             reason = f"it did not reply within {turn.limit:.3g} s{place}"
             raise Forfeit("timeout", reason, turn.limit)
         return TurnReply(move, min(turn.limit, taken), self._game.notes.copy())
+
+    def set_options(self, options: Mapping[str, str]) -> None:
+        self._player = replace(self._player, options=dict(options))
+        if self._script is not None:
+            self._script.set_options(options)
 
     def take_output(self) -> str:
         self._start_turn(0)

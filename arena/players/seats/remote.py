@@ -1,7 +1,9 @@
 """Seats whose bot has a process of its own, and the one among them that runs a script."""
 
+import json
 from abc import abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 from marshal import dumps
 from pathlib import Path
 from typing import Any, NoReturn
@@ -11,6 +13,7 @@ from arena.players.process.captured_output import Output
 from arena.players.process.sandbox import BOT_FOLDER
 from arena.players.process.working_copy import WorkingCopy
 from arena.players.script.diagnosis import last_place, own_part
+from arena.players.script.options import Option
 from arena.players.seat import Forfeit, GameStart, RetryableForfeit, Seat
 from arena.players.turn import Notes, TurnReply, TurnRequest
 from arena.records.manifest import Player
@@ -161,9 +164,24 @@ class ScriptSeat(RemoteSeat):
 
     def greet(self, process: BotProcess) -> None:
         self._variants: dict[str, tuple[int, Position]] = {}  # its number, and its own start
+        self._told_options = self.player.options
         self._request(process, ["load", self.player.entry, self.player.options])
 
+    def set_options(self, options: Mapping[str, str]) -> None:
+        self.player = replace(self.player, options=dict(options))
+
+    def declared(self) -> dict[str, Option]:
+        """The options that the script declares. Ask once a game has begun."""
+        assert self._process is not None
+        self._process.start_clock(self._limits.start_time, 0)
+        found = json.loads(self._request(self._process, ["declared"]))
+        self._process.stop_clock()
+        return {name: Option(**fields) for name, fields in found.items()}
+
     def announce(self, process: BotProcess, start: GameStart) -> None:
+        if self._told_options is not self.player.options:
+            self._told_options = self.player.options
+            self._request(process, ["options", self.player.options])
         variant = start.position.variant
         if variant.name not in self._variants:
             self._request(process, ["variant", variant.to_dict()])
@@ -193,8 +211,10 @@ class ScriptSeat(RemoteSeat):
         """Its folder, as the script sees it."""
         return BOT_FOLDER if self._limits.sandbox else self._copy.folder
 
-    def _request(self, process: BotProcess, request: list[Any]) -> None:
+    def _request(self, process: BotProcess, request: list[Any]) -> str:
         process.send(dumps(request))
         reply = (process.read_line() or b"").decode(errors="replace")
-        if reply != "ok":
+        word, _, answer = reply.partition(" ")
+        if word != "ok":
             process.refuse(reply)
+        return answer

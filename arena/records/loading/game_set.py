@@ -35,7 +35,7 @@ _USUAL_NOTES = ("time", "score", "depth", "pv")
 class Appearance(NamedTuple):
     """A bot's first appearance. Of two versions, the one with the greater `since` is newer."""
 
-    since: tuple[str, int]  # when its files were taken, and the stage that brought it in
+    since: tuple[str, int]  # as `Manifest.since` gives it
     player: Player
 
 
@@ -105,14 +105,8 @@ class GameSet:
         """For each bot from a tournament, in the order in which they were named."""
         found: dict[str, Appearance] = {}
         for source, manifest in self.manifests.items():
-            stages = {
-                label: number
-                for number, stage in reversed(list(enumerate(manifest.stages)))
-                for label in stage.players
-            }
             for player in manifest.players:
-                entered = manifest.created, stages.get(player.label, 0)
-                since = (player.taken, 0) if player.taken else entered
+                since = manifest.since(player)
                 bot = self.player_names[source][player.label]
                 if bot not in found or since < found[bot].since:
                     found[bot] = Appearance(since, player)

@@ -36,19 +36,46 @@ class MatchResult(MatchCount):
                 "elo_high": tally.elo.high,
                 "pairs": " ".join(map(str, tally.counts)),
                 "llr": tally.llr,
-                "verdict": tally.verdict if tally is self.total else None,
+                "verdict": tally.verdict if is_last else None,
+                "forfeits_a": self._forfeits(0, "" if is_last else name),
+                "forfeits_b": self._forfeits(1, "" if is_last else name),
+                "check": self.check if is_last else None,
             }
-            for name, tally in tallies
+            for at, (name, tally) in enumerate(tallies, 1)
+            for is_last in [at == len(tallies)]
         ]
+
+    def _forfeits(self, side: int, variant: str = "") -> int:
+        return sum(both[side] for name, both in self.forfeits.items() if variant in ("", name))
+
+    def describe_check(self) -> str:
+        """Of a gate, which always speaks of A."""
+        a, b, own = self.a, self.b, self._forfeits(0)
+        if self.same_code:
+            return "Check passed: apart from comments the code is the same, so no game was played."
+        margin = f"{-self.total.sprt[0]:g} Elo"
+        if self.check == "forfeits":
+            return f"Check failed: {a} forfeited {own:,} of {plural(2 * self.total.pairs, 'game')}."
+        if self.check == "worse":
+            return f"Check failed: {a} is worse than {b}."
+        if self.check == "undecided":
+            return f"Check undecided: these games cannot tell whether {a} trails {b} by {margin}."
+        gifts = plural(self._forfeits(1), "game")
+        but = f" But {b} forfeited {gifts}, which makes it an easy test." * bool(self._forfeits(1))
+        return f"Check passed: {a} does not trail {b} by {margin}, and forfeited nothing.{but}"
 
     @property
     def question(self) -> str:
         """What the first of the `sentences` answers."""
+        if self.is_gate:
+            return f"Is {self.a} no worse than {self.b}?"
         return "Did my change help?" if self.newer else f"Is {self.a} better than {self.b}?"
 
     def sentences(self) -> list[str]:
         """The answer, then its evidence. Of two versions, they speak for the newer one."""
-        flipped = self.newer == self.b
+        if self.same_code:
+            return [self.describe_check()]
+        flipped = self.newer == self.b and not self.is_gate
         one, other = (self.b, self.a) if flipped else (self.a, self.b)
         total = self.total.mirrored() if flipped else self.total
         parts = {
@@ -59,18 +86,19 @@ class MatchResult(MatchCount):
         names = (f"the newer {one}", f"the older {other}") if self.newer else (one, other)
         word, claim = _answer(total, *names)
         exceptions = _exceptions(total, parts)
+        answer = f"{word}{', overall' if exceptions else ''}: {claim}."
         sentences = [
-            f"{word}{', overall' if exceptions else ''}: {claim}.{exceptions}",
+            (self.describe_check() if self.is_gate else answer) + exceptions,
             f"{one} against {other}: {describe_elo(total)}.",
             *(f"In {name}: {describe_elo(tally)}." for name, tally in parts.items()),
         ]
         if self.total.llr is not None:
             low, high = self.total.sprt
-            sentences.append(
-                f"Does {self.a} lead by {high:g} Elo, or only by {low:g}? "
-                f"LLR {self.total.llr:+.2f}; the test stops at ±{BOUND:.2f}."
-            )
-        if self.versions and not self.newer:
+            asked = f"Does {self.a} lead by {high:g} Elo, or only by {low:g}?"
+            if self.is_gate:
+                asked = f"Is {self.a} as good, or {-low:g} Elo worse?"
+            sentences.append(f"{asked} LLR {self.total.llr:+.2f}; the test stops at ±{BOUND:.2f}.")
+        if self.versions and not (self.newer or self.is_gate):
             sentences.append(
                 f"The records do not say which version is newer; {self.a} was named first."
             )
@@ -80,7 +108,7 @@ class MatchResult(MatchCount):
         """What a reader of the `rows` should know."""
         total = self.total
         remarks = [f"{plural(total.pairs, 'pair')}, {total.distinct:,} distinct."]
-        if self.newer == self.b:
+        if self.newer == self.b and not self.is_gate:
             remarks.append(f"The table is from the side of {self.a}, which was named first.")
         if total.collapsed:
             remarks.append(

@@ -298,6 +298,18 @@ def describe_changes(
     ]
 
 
+def describe_unconnected(versions: pd.DataFrame) -> str:
+    """Of the rows of `ratings_by_version`."""
+    apart, rated = (list(versions["bot"][versions["mu"].isna() == gap]) for gap in (True, False))
+    if not apart:
+        return ""
+    return (
+        f"No games connect {listing(apart)} with {rated[-1]}, so "
+        f"{'it has' if len(apart) == 1 else 'they have'} no rating on its scale. A match "
+        "between them would connect them."
+    )
+
+
 def _compare(
     overall: RatingTable, variants: Sequence[RatingTable], new: str, old: str, dated: bool
 ) -> str:
