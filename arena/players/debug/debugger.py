@@ -4,6 +4,7 @@ That is an editor's, the one that PYTHONBREAKPOINT names, or pdb.
 """
 
 import bdb
+import inspect
 import os
 import pdb
 import sys
@@ -55,13 +56,43 @@ class _Pdb(pdb.Pdb):
 def step_into(choose_move: Callable[..., Any], position: object, *more: Any, **named: Any) -> Any:
     """Calls the bot, and stops before its first line."""
     if is_attached() or named_debugger():
-        breakpoint()
-        return choose_move(position, *more, **named)
+        sys.setprofile(_stopper(choose_move))
+        try:
+            return choose_move(position, *more, **named)
+        finally:
+            sys.setprofile(None)
     debugger = _Pdb(nosigint=True)
     reply = debugger.runcall(choose_move, position, *more, **named)
     if debugger.was_quit:
         raise bdb.BdbQuit
     return reply
+
+
+def _stopper(choose_move: Callable[..., Any]) -> Callable[[FrameType, str, object], None]:
+    """A profile function that calls the debugger once the bot's frame exists.
+
+    An editor skips a stop in an installed package such as ours. No debugger traces a profile
+    function, so the next line that it sees is the bot's first.
+    """
+    code = getattr(inspect.unwrap(getattr(choose_move, "func", choose_move)), "__code__", None)
+
+    def stop(frame: FrameType, event: str, _: object) -> None:
+        if event != "call" or code not in (None, frame.f_code):
+            return
+        sys.setprofile(None)
+        if _has_editor():  # its breakpoint() would wait for the next line of this very function
+            sys.modules["pydevd"].settrace(stop_at_frame=frame, trace_only_current_thread=True)
+        else:
+            breakpoint()
+
+    return stop
+
+
+def _has_editor() -> bool:
+    """Whether an editor is connected, and pydevd is not merely imported."""
+    if debugpy := sys.modules.get("debugpy"):
+        return bool(debugpy.is_client_connected())
+    return "pydevd" in sys.modules and sys.modules["pydevd"].get_global_debugger() is not None
 
 
 def post_mortem(traceback: TracebackType) -> None:
