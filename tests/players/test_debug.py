@@ -12,12 +12,14 @@ from types import SimpleNamespace
 
 import pytest
 
+from arena import __file__ as arena_file
 from arena.cli.commands.debug import plain_verdict
 from arena.players.debug.case import find_case
 from arena.players.script.diagnosis import frames_before_ours, last_place, own_part
 from arena.records.loading.game_set import debug_command
 from arena.records.loading.sources import load_games
 from arena.records.tournament import find_tournament
+from editor import editor
 from in_process import run
 from running import games_of, logs, play, write
 from samples import DATA
@@ -181,6 +183,73 @@ def test_under_a_debugger_a_breakpoint_in_the_authors_own_file_is_hit(game_of):
     words.append(str(game_of("raises").id))
     done = subprocess.run(words, input=typed, capture_output=True, text=True)
     assert "('hit', 3)" in done.stdout and "Uncaught exception" in done.stdout
+
+
+def test_an_editor_that_skips_installed_code_stops_at_the_bots_first_line(game_of, tmp_path):
+    installed = tmp_path / "site-packages"
+    shutil.copytree(Path(arena_file).parent, installed / "arena")
+    words = ["bot", "debug", "t", str(game_of("illegal").id), "--turn=5"]
+    line = Path("faulty.py").read_text().partition("self.turns += 1")[0].count("\n") + 1
+    launch = {"module": "arena", "args": words, "justMyCode": True}
+    with editor(**launch, env={"PYTHONPATH": str(installed), "PYTHONHASHSEED": "0"}) as session:
+        thread = session.event("stopped")["threadId"]
+        [frame] = session.ask("stackTrace", threadId=thread)["stackFrames"]  # ours are hidden
+        assert Path(frame["source"]["path"]) == Path("faulty.py").resolve()
+        assert (frame["name"], frame["line"]) == ("choose_move", line)
+        assert (
+            session.ask("evaluate", expression="self.turns", frameId=frame["id"])["result"] == "1"
+        )
+        session.ask("continue", threadId=thread)
+        session.event("terminated")
+        assert "The fault came again at turn 7: z9" in session.printed()
+
+
+def test_pdb_by_name_stops_at_the_first_line_of_a_decorated_bot(workspace, arena):
+    script = """
+        from contextlib import contextmanager
+
+        @contextmanager(lambda: (yield))()
+        def choose_move(position):
+            moves = position.legal_moves()
+            return moves[0]
+    """
+    game = play(write("wrapped.py", script), "random")[0]
+    named = {"PYTHONBREAKPOINT": "pdb.set_trace"}
+    said = arena("bot", "debug", game.id, "--turn=2", stdin="c\n", env=named).stdout
+    assert "wrapped.py(5)choose_move()\n-> moves = position.legal_moves()" in said
+
+
+def test_a_bot_that_does_not_repeat_itself_is_shown_the_line(workspace, debug):
+    script = """
+        import numpy
+
+        RNG = numpy.random.default_rng()
+
+
+        def choose_move(position):
+            moves = position.legal_moves()
+            return moves[RNG.integers(len(moves))]
+    """
+    # It has no seed, but its nine placements agree by chance less than once in 10**10 runs.
+    game = play(write("own_rng.py", script), "random", variants="morris")[0]
+    cause = "\n  own_rng.py, line 3: numpy.random.default_rng() makes a generator with no seed"
+    assert cause in debug(game.id, status=0)
+
+
+def test_the_causes_come_before_a_fault_too(workspace, debug):
+    script = """
+        asked = []
+
+        def choose_move(position):
+            asked.append(position)
+            if position.in_hand(position.turn) == 1:
+                raise ValueError
+            return position.legal_moves()[len(asked)]
+    """
+    second = play(write("late.py", script), "random")[1]
+    said = debug(second.id, status=1)
+    assert "\n  late.py, line 1: asked keeps what earlier games left in it" in said
+    assert said.endswith("of self.\nThe fault came again at turn 6: ValueError\n")
 
 
 def test_what_cannot_be_debugged_is_refused_with_the_cause(game_of, debug):

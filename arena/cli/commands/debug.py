@@ -9,7 +9,7 @@ import pickle
 import sys
 import threading
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, chdir, contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -21,6 +21,7 @@ from arena.cli.output import note, prepare_streams, print_lines, say, warn
 from arena.cli.terminal import INTERRUPTED
 from arena.players.debug import debugger
 from arena.players.debug.case import Case, Rerun, entrant_of, real_files
+from arena.players.debug.causes import find_causes
 from arena.players.debug.debugger import ForegroundSeat, Raised
 from arena.players.debug.supervisor import Trail, supervise
 from arena.players.entrants import Entrant
@@ -57,7 +58,8 @@ def debug_bot(case: Case, folder: Path, workspace: Path, current: bool) -> int:
 def _debug_script(case: Case, entrant: Entrant, real: dict[str, str], scratch: Path) -> int:
     scratch = scratch.resolve()
     entrant.bundle.write(scratch / "bot")
-    session = ScriptSession(case, entrant.player, scratch, real)
+    causes = find_causes(entrant.bundle, entrant.player.entry)
+    session = ScriptSession(case, entrant.player, scratch, real, causes)
     if debugger.is_attached():
         if sys.flags.hash_randomization:
             warn("a set may have another order than in the game; set PYTHONHASHSEED=0 to have it")
@@ -95,7 +97,8 @@ def _debug_program(case: Case, entrant: Entrant) -> int:
         say(plain_verdict(case, entrant.player, rerun, turn))
         return 0
     show_position(case, turn)
-    say(departures(rerun) + fault_verdict(case, turn, fault.termination, str(fault)))
+    before = departures(rerun) + why_it_differs(case, entrant.player) * bool(rerun.departures)
+    say(before + fault_verdict(case, turn, fault.termination, str(fault)))
     return 1
 
 
@@ -146,20 +149,31 @@ def fault_verdict(case: Case, turn: int, termination: str, reason: str, mark: st
     return f"A fault that the log does not have came {place}: {reason}"
 
 
-def plain_verdict(case: Case, player: Player, rerun: Rerun, last: int) -> str:
+def plain_verdict(
+    case: Case, player: Player, rerun: Rerun, last: int, causes: Sequence[str] = ()
+) -> str:
     """For a bot, now `player`, that made no fault up to the turn `last`."""
     asked = sum(turn.number <= last for turn in case.turns())
     is_gone = case.forfeited and asked == len(list(case.turns()))
     same = "" if rerun.departures or not asked else ", as in the log"
     verdict = f"It played {plural(asked, 'turn')} without a fault{same}."
-    lines = ["", departures(rerun) + ("The fault did not come again." if is_gone else verdict)]
-    if (is_gone or rerun.departures) and player.version == case.player.version:
-        sandbox = "the sandbox that it played in, " if case.settings.sandbox else ""
-        lines.append(
-            f"Its files are the same, so its play rests on something else: {sandbox}the clock, "
-            "a generator that is not seeded, or what it kept from earlier games."
-        )
-    return "\n".join(lines)
+    verdict = "The fault did not come again." if is_gone else verdict
+    why = why_it_differs(case, player, causes) if is_gone or rerun.departures else ""
+    return f"\n{departures(rerun)}{verdict}\n{why}".rstrip()
+
+
+def why_it_differs(case: Case, player: Player, causes: Sequence[str] = ()) -> str:
+    """Lines on why the bot, now `player`, did not repeat itself. Nothing if it has been changed."""
+    if player.version != case.player.version:
+        return ""
+    sandbox = "the sandbox that it played in, " if case.settings.sandbox else ""
+    lines = [
+        f"Its files are the same, so its play rests on something else: {sandbox}a generator that "
+        "is not seeded for each game, the clock, threads, or what it kept from earlier games.",
+        *(["These lines may be the cause:"] if causes else []),
+        *(f"  {cause}" for cause in causes),
+    ]
+    return "\n".join(lines) + "\n"
 
 
 @dataclass
@@ -168,6 +182,7 @@ class ScriptSession:
     player: Player  # as it is to run
     scratch: Path  # holds the working copy, `bot`
     real: dict[str, str]  # the files that a debugger shows, by their names within the bot
+    causes: list[str]  # the lines that may keep it from repeating itself
 
     def run(self) -> int:
         """Returns the exit status."""
@@ -184,7 +199,7 @@ class ScriptSession:
             with chdir(self._home):
                 turn, fault = play_again(case, rerun, self._watch, goes_on=self._stops)
                 if fault is None:
-                    say(plain_verdict(case, self.player, rerun, turn))
+                    say(plain_verdict(case, self.player, rerun, turn, self.causes))
                     return 0
                 return self._report(rerun, turn, fault)
         finally:
@@ -233,8 +248,10 @@ class ScriptSession:
             return int(not self._stops and QUIT in self.case.game.comment)
         if turn != self.case.stop:
             show_position(self.case, turn)
+        why = why_it_differs(self.case, self.player, self.causes)
+        before = departures(rerun) + why * bool(rerun.departures)
         if error is None:
-            say(departures(rerun) + fault_verdict(self.case, turn, fault.termination, str(fault)))
+            say(before + fault_verdict(self.case, turn, fault.termination, str(fault)))
             if turn and turn != self.case.stop:
                 say(f"To step through that turn on a terminal, add --turn {turn}.")
             return 1
@@ -244,7 +261,7 @@ class ScriptSession:
         is_interrupted = isinstance(error, KeyboardInterrupt)
         if not is_interrupted:
             reason = shorten(f"{fault}: {error}".removesuffix(": "), 300)
-            say(departures(rerun) + fault_verdict(self.case, turn, "crash", reason, f": {fault}"))
+            say(before + fault_verdict(self.case, turn, "crash", reason, f": {fault}"))
         if debugger.is_attached():
             _leave_uncaught(error)
         elif self._stops and own is not None:
