@@ -29,7 +29,10 @@ RATING_COLUMNS = (
     *("games", "wins", "draws", "losses", "score", "counted", "distinct", "forfeits"),
     *("better_than_next", "group", "note", "active"),
 )
-CROSS_COLUMNS = ("variant", "bot", "opponent", "games", "wins", "draws", "losses", "score")
+CROSS_COLUMNS = (
+    *("variant", "bot", "opponent", "games", "wins", "draws", "losses", "score"),
+    "p_bonferroni",
+)
 MEAN_RATING = 25.0
 CONVINCING = 0.975  # the chance at which a 95% interval leaves out a tie
 _ELO_UNIT = 400 / math.log(10)
@@ -77,13 +80,13 @@ class Surprise(NamedTuple):
         return (self.wins + self.draws / 2) / (self.wins + self.draws + self.losses)
 
 
-def find_surprises(fit: Fit, games: Sample) -> list[Surprise]:
-    """The widest misses first. `games` are those of the fit.
+def _against_fit(fit: Fit, record: Integers) -> tuple[Floats, Floats]:
+    """By bot and opponent: the wins that the fit predicts, and the p-value of winning so many.
 
     Each pairing's decisive games get a binomial test, corrected for the number of pairings. Draws
     are left out of the test because some pairings draw more than others, whatever their ratings.
     """
-    model, record = fit.model, games.record()
+    model = fit.model
     first, second, h, margin = (fit.theta[at] for at in model.places(model.cells))
     lead = first - second + h
     share = expit(model.curve.log_cdf(lead - margin) - model.curve.log_cdf(-lead - margin))
@@ -91,16 +94,23 @@ def find_surprises(fit: Fit, games: Sample) -> list[Surprise]:
     predicted = np.zeros((model.bots, model.bots))
     np.add.at(predicted, (model.cells.first, model.cells.second), decisive * share)
     np.add.at(predicted, (model.cells.second, model.cells.first), decisive * (1 - share))
-    wins, played = record[:, :, FIRST_WINS], record.sum(axis=2)
-    tests = np.count_nonzero(wins + wins.T)  # two for each pairing, one in each direction
-    bot, other = np.nonzero((played > 0) & (wins - predicted >= _LEAST_GAP * played))
+    wins, p = record[:, :, FIRST_WINS], np.full_like(predicted, np.nan)
+    bot, other = np.nonzero(wins + wins.T)  # two tests for each pairing, one in each direction
     won, lost = wins[bot, other], wins[other, bot]
-    p = bdtr(lost, won + lost, np.clip(predicted[other, bot] / (won + lost), 0, 1))
+    p[bot, other] = bdtr(lost, won + lost, np.clip(predicted[other, bot] / (won + lost), 0, 1))
+    return predicted, np.minimum(p * len(bot), 1)
+
+
+def find_surprises(fit: Fit, games: Sample) -> list[Surprise]:
+    """The widest misses first. `games` are those of the fit."""
+    record = games.record()
+    predicted, p = _against_fit(fit, record)
+    wins, played = record[:, :, FIRST_WINS], record.sum(axis=2)
+    bot, other = np.nonzero((p < SIGNIFICANCE) & (wins - predicted >= _LEAST_GAP * played))
     expected = (predicted + record[:, :, DRAWN] / 2) / np.maximum(played, 1)
     found = [
         Surprise._make((one, two, *record[one, two].tolist(), float(expected[one, two])))
-        for one, two, chance in zip(bot.tolist(), other.tolist(), p, strict=True)
-        if chance * tests < SIGNIFICANCE
+        for one, two in zip(bot.tolist(), other.tolist(), strict=True)
     ]
     return sorted(found, key=lambda item: item.expected - item.score)
 
@@ -173,7 +183,8 @@ class RatingTable:
         record = self.sample.record()[np.ix_(order, order)]
         bot, opponent = np.nonzero(record.sum(axis=2))
         sides = {"variant": self.variant, "bot": names[bot], "opponent": names[opponent]}
-        return pd.DataFrame(sides | _results(record[bot, opponent]))
+        p = _against_fit(self.fit, self.counted.record())[1][order[bot], order[opponent]]
+        return pd.DataFrame(sides | _results(record[bot, opponent]) | {"p_bonferroni": p})
 
 
 def rating_tables(

@@ -1,6 +1,7 @@
 """The sentences on lopsided, partial and tiny tournaments."""
 
 import json
+import math
 import shlex
 from dataclasses import replace
 
@@ -146,6 +147,22 @@ def test_rock_paper_and_scissors_have_no_best_bot(workspace):
     assert "rock has the highest rating, but paper beat rock 70–30." in text
     assert "paper scored 70% against rock (predicted: 38%)" in text
     assert "is best" not in text and "the chance that" not in text
+
+
+def test_the_cross_table_has_the_corrected_p_value_of_each_pairing_that_is_named(workspace):
+    circle = (("rock", "scissors"), ("scissors", "paper"), ("paper", "rock"))
+    pairs = [pair for a, b in circle for pair in between(a, b, (SWEEP, 8), ((0, 1), 2))]
+    write(workspace, pairs + between("rock", "stone", (DRAWS, 2)))
+    found = {
+        (row["bot"], row["opponent"]): row["p_bonferroni"]
+        for row in rows("ratings", "--cross-table")
+    }
+    tail = sum(math.comb(20, wins) for wins in range(16, 21)) / 2**20
+    text = arena("ratings").stdout
+    for a, b in circle:
+        assert (found[a, b], found[b, a]) == (pytest.approx(6 * tail, rel=1e-3), 1)
+        assert f"{a} scored 80% against {b}" in text
+    assert found["rock", "stone"] is None
 
 
 @pytest.mark.parametrize("method", ["trueskill", "elo", "sequential"])
