@@ -66,6 +66,15 @@ def test_json_and_csv_hold_only_the_rows_of_the_python_frame(workspace, words, f
     assert "mlynek" in run(*words).stdout or "--overall" in words
 
 
+@pytest.mark.parametrize("by", ["strength", "first-move"])
+def test_a_breakdown_has_the_corrected_p_value_of_its_variants_verdict(workspace, by):
+    league(workspace / "results" / "t", ["x", "y", "z"], variants=["mlynek", "morris"])
+    results = Results(load_games([]))
+    whole, parts = results.advantage().set_index("variant"), results.advantage(by)
+    assert (whole["p_holm"] > whole["p"]).any() and parts["variant"].nunique() == 2
+    assert list(parts["variant_p_holm"]) == list(whole["p_holm"][parts["variant"]])
+
+
 @pytest.mark.parametrize("method", ["trueskill", "sequential", "elo"])
 @pytest.mark.parametrize(
     ("pairs", "sentences"),

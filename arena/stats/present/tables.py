@@ -59,7 +59,10 @@ def advantage_frame(
     by: str,
     tables: Sequence[RatingTable] = (),
 ) -> pd.DataFrame:
-    """A row per variant, and per strength or first move. It uses any rating `tables` there are."""
+    """A row per variant, and per strength or first move. It uses any rating `tables` there are.
+
+    A breakdown's sentences are about whole variants, so its rows have their variant's `p_holm`.
+    """
     if checks.choice("--by", by, BREAKDOWNS) != "variant":
         rated = {table.variant: table for table in tables or rate(games)}
     frames = []
@@ -73,9 +76,10 @@ def advantage_frame(
         else:
             rows = _by_first_move(games, item, conditions, rated[item.variant])
         bots, openings = ", ".join(item.sample.bots), conditions.openings
-        frames.append(rows.assign(bots=bots, openings=openings, balanced=conditions.balanced))
+        rows = rows.assign(bots=bots, openings=openings, balanced=conditions.balanced)
+        frames.append(rows if by == "variant" else rows.assign(variant_p_holm=item.row()["p_holm"]))
     own = ((*ADVANTAGE_COLUMNS, "verdict"), STRENGTH_COLUMNS, MOVE_COLUMNS)[BREAKDOWNS.index(by)]
-    return stack(frames, (*own, *_CONTEXT))
+    return stack(frames, (*own, *_CONTEXT, *["variant_p_holm"] * (by != "variant")))
 
 
 def _by_first_move(
