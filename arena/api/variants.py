@@ -8,7 +8,7 @@ import pandas as pd
 from arena.analysis.solving import solve_rows
 from arena.api.caller import path_of, warn
 from arena.records.tournament import VariantLike, Variants, find_variant
-from arena.simulation.api import check_chart, play_study, save_chart
+from arena.simulation.api import check_chart, check_title, play_study, save_chart
 from arena.simulation.rows import cautions, study_rows
 from arena.simulation.study import plan_study
 from arena.tournament.request import Execution
@@ -30,6 +30,7 @@ def simulate(
     log: int = 0,
     log_file: PathLike | None = None,
     chart: PathLike | None = None,
+    title: str | None = None,
     workers: int | None = None,
     cluster: str | None = None,
     workspace: PathLike = ".",
@@ -38,6 +39,7 @@ def simulate(
     home = path_of("workspace", workspace)
     study = plan_study(variant, bot, games, precision, opening_turns, seed, log, home)
     chart_path = None if chart is None else check_chart(path_of("--chart", chart, home))
+    title = check_title(title, chart_path)
     log_path = None if log_file is None else path_of("--log-file", log_file)
     execution = Execution(workspace=home, workers=workers, cluster=cluster)
     [result] = deque(play_study(study, execution, log_path, warn), maxlen=1)
@@ -45,7 +47,7 @@ def simulate(
     for caution in cautions(result, rows):
         warn(caution)
     if chart_path:
-        save_chart(chart_path, result, rows)
+        save_chart(chart_path, title, result, rows)
     return pd.DataFrame(rows)
 
 

@@ -61,6 +61,7 @@ _STYLE: dict[Any, Any] = {
     "ytick.major.size": 0,
     "legend.frameon": False,
     "svg.fonttype": "none",
+    "pdf.fonttype": 42,  # TrueType; publishers refuse the default, Type 3
 }
 ROOM = 26  # in narrow letters
 
@@ -130,14 +131,19 @@ def finish(axes: Axes, file: str, description: str, inline: bool = False) -> Cha
     figure = axes.figure
     assert isinstance(figure, Figure)
     svg = _inline_svg(figure, file, description) if inline else None
-    for text in figure.findobj(Text):
-        if not text.get_text().isascii():
-            lines, fonts = zip(*map(_drawable, text.get_text().split("\n")), strict=True)
-            text.set(text="\n".join(lines), fontfamily=list(dict.fromkeys(chain(*fonts))))
+    choose_fonts(figure)
     pixels, size = FigureCanvasAgg(figure).print_to_buffer()  # type: ignore[no-untyped-call]
     image, png = Image.frombytes("RGBA", size, pixels).convert("RGB"), io.BytesIO()
     image.quantize(method=Image.Quantize.MAXCOVERAGE).save(png, "PNG")  # a third of the size
     return Chart(f"{file}.png", description, png.getvalue(), svg)
+
+
+def choose_fonts(figure: Figure) -> None:
+    """Gives each text the fonts that have its letters, for a picture that no browser draws."""
+    for text in figure.findobj(Text):
+        if not text.get_text().isascii():
+            lines, fonts = zip(*map(_drawable, text.get_text().split("\n")), strict=True)
+            text.set(text="\n".join(lines), fontfamily=list(dict.fromkeys(chain(*fonts))))
 
 
 def _drawable(text: str) -> tuple[str, list[str]]:

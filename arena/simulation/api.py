@@ -9,11 +9,13 @@ from arena.records.tournament import RESULTS_FOLDER, dated_names
 from arena.simulation.rows import Row, conditions
 from arena.simulation.study import Study, StudyResult, stream_study
 from arena.tournament.request import Execution, Warn
-from mill_common.errors import UsageError
+from mill_common.errors import UsageError, WrongTypeError
 from mill_common.files import write_atomically
 from mill_engine.rules import describe_engine, is_compiled
 
 CHART_KINDS = ("png", "svg", "pdf")
+_TITLE = "What moving first is worth"
+_LONGEST_TITLE = 300  # letters
 
 
 def play_study(
@@ -70,11 +72,24 @@ def check_chart(path: Path) -> Path:
     return path
 
 
-def save_chart(path: Path, result: StudyResult, rows: list[Row]) -> None:
+def check_title(title: str | None, chart: Path | None) -> str:
+    """The chart's title: the one given, which may be empty, or else the usual one."""
+    if title is None:
+        return _TITLE
+    if not isinstance(title, str):
+        raise WrongTypeError.of("--title takes a text", title)
+    if chart is None:
+        raise UsageError("--title needs --chart FILE, the chart that it goes on")
+    if len(title) > _LONGEST_TITLE:
+        raise UsageError(f"--title takes at most {_LONGEST_TITLE} letters, not {len(title):,}")
+    return title
+
+
+def save_chart(path: Path, title: str, result: StudyResult, rows: list[Row]) -> None:
     from arena.simulation.chart import draw_chart  # matplotlib is slow to load
 
     path.parent.mkdir(parents=True, exist_ok=True)
-    write_atomically(path, draw_chart(rows, conditions(result), _kind(path)))
+    write_atomically(path, draw_chart(rows, title, conditions(result), _kind(path)))
 
 
 def _kind(path: Path) -> str:

@@ -1,34 +1,42 @@
 """A simulation's rows as a picture: the scores, and beside them the differences."""
 
 import io
+import textwrap
 from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
+from arena.replay.lettering import spelled_out
 from arena.report import chart_style as style
 from arena.simulation.rows import DIFFERENCE, Row
+from mill_common.words import composed, escape_controls
 
 _LINE = 0.27  # inches for a row
 _PANEL = 3.6  # inches of width
 _GAP = 0.5
 _NAME_WIDTH = 50  # letters
+_TITLE_LINE = 0.18  # inches
+_TITLE_SCALE = 1.35  # how much wider its letters are than a label's
 
 
-def draw_chart(rows: list[Row], subtitle: str, kind: str) -> bytes:
+def draw_chart(rows: list[Row], title: str, subtitle: str, kind: str) -> bytes:
     """The content of a file of that kind: "png", "svg" or "pdf"."""
+    title = escape_controls(composed(" ".join(title.split())))
     with style.chart_style():
-        axes = _draw(rows, subtitle)
+        axes = _draw(rows, title if kind == "svg" else spelled_out(title), subtitle)
         if kind == "png":
             return style.finish(axes, "simulation", subtitle).png
         drawn = io.BytesIO()
         assert isinstance(axes.figure, Figure)
-        axes.figure.savefig(drawn, format=kind)
+        if kind == "pdf":
+            style.choose_fonts(axes.figure)
+        axes.figure.savefig(drawn, format=kind, metadata={"Title": title} if title else None)
         return drawn.getvalue()
 
 
-def _draw(rows: list[Row], subtitle: str) -> Axes:
+def _draw(rows: list[Row], title: str, subtitle: str) -> Axes:
     lines = _lines(rows)
     labels = [style.label(name, _NAME_WIDTH) for name, _ in lines]
     variants = list(dict.fromkeys(row["variant"] for row in rows))
@@ -36,12 +44,15 @@ def _draw(rows: list[Row], subtitle: str) -> Axes:
     left, height = style.margin_for(labels) * 1.1, _LINE * (len(lines) + 1)
     right = 0.3 + compared * (_GAP + _PANEL)
     size = (_PANEL if compared else 1.5 * _PANEL, height)
-    scores = style.new_axes("What moving first is worth", size, (left, 0.6, right, 0.7))
+    heading = _wrapped(title, left + size[0] + right)
+    above = _TITLE_LINE * len(heading)
+    scores = style.new_axes("", size, (left, 0.6, right, 0.52 + above))
     figure = scores.figure
     assert isinstance(figure, Figure)
+    figure.texts[0].set_text("\n".join(heading))  # whole, where `new_axes` would cut it
     width, tall = figure.get_size_inches()
     note = style.label(f"{subtitle}; 95% intervals", int(width / 0.07))
-    figure.text(0.12 / width, 1 - 0.38 / tall, note, color=style.SOFT, va="top")
+    figure.text(0.12 / width, 1 - (0.2 + above) / tall, note, color=style.SOFT, va="top")
 
     _panel(scores, lines, variants, ("score", "low", "high"), 0.5)
     scores.set_xlabel("First player's score")
@@ -58,6 +69,11 @@ def _draw(rows: list[Row], subtitle: str) -> Axes:
         differences.xaxis.set_major_formatter(signed)
         differences.set_yticks([])
     return scores
+
+
+def _wrapped(title: str, inches: float) -> list[str]:
+    tries = (textwrap.wrap(title, letters) for letters in range(100, 0, -1))
+    return next(lines for lines in tries if style.margin_for(lines) * _TITLE_SCALE < inches)
 
 
 def _lines(rows: list[Row]) -> list[tuple[str, Row | None]]:

@@ -29,9 +29,12 @@ def study_rows(result: StudyResult, details: bool = True) -> list[Row]:
         baseline = result.runs[result.study.baseline(at)]
         values = () if run is baseline else difference(run.overall(), baseline.overall())
         row = _summary(run) | dict.fromkeys(DIFFERENCE)
-        row |= dict(zip(DIFFERENCE, values, strict=False))
-        rows.append(row | _details(run) if details else row)
-    return rows
+        rows.append(row | dict(zip(DIFFERENCE, values, strict=False)))
+    corrected = holm([row["difference_p"] for row in rows])
+    return [
+        row | {"difference_p_holm": p} | (_details(run) if details else {})
+        for row, p, run in zip(rows, corrected, result.runs, strict=True)
+    ]
 
 
 def difference(one: Split, other: Split) -> tuple[float, ...]:
@@ -122,7 +125,7 @@ def score_verdict(row: Row) -> Iterator[str]:
 def difference_verdicts(rows: list[Row]) -> Iterator[str]:
     """A sentence for each variant but the first, and one on what the differences are."""
     first, *others = dict.fromkeys(row["variant"] for row in rows)
-    corrected = holm([row["difference_p"] for row in rows])
+    corrected = [row["difference_p_holm"] for row in rows]
     for variant in others:
         bots: dict[str, list[str]] = {"more": [], "less": [], "": []}
         for row, p in zip(rows, corrected, strict=True):

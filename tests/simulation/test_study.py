@@ -1,9 +1,11 @@
 """Several variants and bots in one simulation: differences, precision and the chart."""
 
 import json
+import re
 from collections import Counter
 from pathlib import Path
 from warnings import catch_warnings
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
@@ -101,15 +103,53 @@ def test_a_study_stopped_before_any_game_claims_nothing():
 
 
 def test_the_sentences_claim_only_what_survives_the_correction():
-    found = {"a": (0.1, 0.001), "b": (-0.1, 0.001), "c": (0.1, 0.03), "d": (0.1, 0.04)}
-    rows = [{"variant": "old", "difference_p": None}] + [
-        {"variant": "new", "bot": bot, "difference": change, "difference_p": p}
+    found = {"a": (0.1, 0.004), "b": (-0.1, 0.004), "c": (0.1, 0.06), "d": (0.1, 0.06)}
+    rows = [{"variant": "old", "difference_p_holm": None}] + [
+        {"variant": "new", "bot": bot, "difference": change, "difference_p_holm": p}
         for bot, (change, p) in found.items()
     ]
     assert next(difference_verdicts(rows)) == (
         "In new the first player scores more with a, and less with b; "
         "with c and d these games cannot tell."
     )
+
+
+def test_a_row_has_the_corrected_p_value_that_its_sentence_rests_on():
+    variants = ["achi", "achi:repetitions=0", "achi:repetitions=4"]
+    rows, _ = simulate(variants, games=100, seed=35)
+    first, other, lucky = rows
+    assert first["difference_p_holm"] is None
+    assert lucky["difference_p"] < 0.05 < lucky["difference_p_holm"] == 2 * lucky["difference_p"]
+    assert other["difference_p_holm"] == other["difference_p"]
+    with no_workers():
+        words = ["simulate", *variants, "--games", 100, "--seed", 35]
+        assert "In achi:repetitions=4 these games cannot tell" in run(*words).stdout
+        head, *_, last = run(*words, "--format", "csv").stdout.splitlines()
+    assert head.endswith(",difference_p,difference_p_holm")
+    assert float(last.rpartition(",")[2]) == pytest.approx(lucky["difference_p_holm"])
+
+
+def test_a_pdf_embeds_truetype_fonts_and_has_its_title(workspace):
+    with no_workers():
+        run("simulate", *RULES, "--games", 9, "--seed", 1, "--chart", "a.pdf", "--title", "Mills")
+    drawn = Path("a.pdf").read_bytes()
+    assert set(re.findall(rb"/Subtype /(\w*Type\d)", drawn)) == {b"Type0", b"CIDFontType2"}
+    assert b"/FontFile2" in drawn and b"/Title (Mills)" in drawn
+
+
+@pytest.mark.parametrize(
+    ("title", "lines"),
+    [
+        (None, ["What moving first is worth"]),
+        ("", []),
+        ("Młynek, $5 & <more>", ["Młynek, $5 & <more>"]),
+        ("W" * 30 + " " + "M" * 30, ["W" * 30, "M" * 30]),
+    ],
+)
+def test_a_title_is_drawn_whole(tmp_path, title, lines):
+    simulate("achi", tmp_path, games=9, seed=1, chart="a.svg", title=title)
+    texts = ElementTree.parse(tmp_path / "a.svg").findall(".//{*}text")
+    assert [text.text for text in texts if "700" in text.get("style")] == lines
 
 
 def test_the_command_prints_a_table_for_each_bot_and_draws_the_chart(workspace):
@@ -155,6 +195,9 @@ def test_a_log_has_the_first_games_of_each_row(tmp_path):
         ("achi", {"precision": "0.01"}, "--precision is"),
         ("achi", {"seed": -1}, "--seed must be"),
         ("achi", {"chart": 3}, "--chart takes"),
+        ("achi", {"title": "Mills"}, "--title needs --chart"),
+        ("achi", {"chart": "a.pdf", "title": 3}, "--title takes a text"),
+        ("achi", {"chart": "a.pdf", "title": "a" * 301}, "at most 300 letters"),
         ("achi", {"log_file": "a.pgn"}, "needs --log"),
     ],
 )

@@ -87,6 +87,7 @@ _RESULTS = (
     metavar="FILE",
     help="Draw the result in this .png, .svg or .pdf file.",
 )
+@click.option("--title", metavar="TEXT", help='The title of the chart; "" leaves it out.')
 @seed_option
 @workers_option
 @cluster_option
@@ -94,6 +95,7 @@ _RESULTS = (
 def simulate_command(
     log_file: Path | None,
     chart: Path | None,
+    title: str | None,
     workers: int | None,
     cluster: str | None,
     output_format: str,
@@ -111,7 +113,7 @@ def simulate_command(
     arena simulate morris --games 200 --bot alphabeta --opening-turns 2 --log 10
     arena simulate morris morris:flying=false --bot random --bot greedy --precision 0.01
     """
-    from arena.simulation.api import check_chart, save_chart
+    from arena.simulation.api import check_chart, check_title, save_chart
     from arena.simulation.rows import study_rows
     from arena.simulation.study import plan_study
     from arena.tournament.request import Execution
@@ -119,13 +121,14 @@ def simulate_command(
     study = plan_study(**plan)
     if chart:
         check_chart(chart)
+    title = check_title(title, chart)
     result = run_study(
         study, Execution(workers=workers, cluster=cluster), log_file, plan["variants"][0]
     )
     rows = study_rows(result, details=output_format != "csv")
     print_study(result, rows, output_format)
     if chart and result.games:
-        save_chart(chart, result, rows)
+        save_chart(chart, title, result, rows)
         note(f"The chart is in {chart}")
     if not result.finished:
         raise KeyboardInterrupt
