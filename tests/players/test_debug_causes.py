@@ -72,6 +72,7 @@ def test_a_cause_is_found_under_any_name(script, line, start):
         "T = {}\nT[1] = 2\ndef f(p):\n T = {}\n T[p] = 1",
         "def f(p, seen=None):\n seen = seen or []\n seen.append(p)",
         "class Bot:\n s = None\n def __init__(self): self.s = []\n def f(self): self.s.append(1)",
+        "def f(n=0): pass\ndef g():\n f.n.append(1)",
         "a = b\nb = a.a\na()",
         "def broken(:",
     ],

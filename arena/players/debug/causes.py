@@ -131,7 +131,7 @@ class _Code:
         used = self._shared(lambda node: node)
         called, changed = self._shared(_called), self._shared(_changed)
         for one in (one for one in self._code if one.node not in self._function):
-            for name, value in _bindings(one.node):
+            for name, value in _lasting(one.node):
                 if isinstance(value, ast.Call) and self._is(one, value.func, _GENERATOR):
                     if name in used and not self._cause(one, value):
                         yield one._replace(node=value), name, SHARED
@@ -173,8 +173,14 @@ def _locals(function: _Function) -> set[str]:
     nodes = list(ast.walk(function))
     names = _stored(nodes) | {node.arg for node in nodes if isinstance(node, ast.arg)}
     names -= {name for node in nodes if isinstance(node, ast.Global) for name in node.names}
-    made = (name for name, value in _bindings(function.args) if not isinstance(value, ast.Constant))
-    return names - {"self", "cls", *made}
+    return names - {"self", "cls", *dict(_lasting(function.args))}
+
+
+def _lasting(node: ast.AST) -> Iterator[tuple[str, ast.AST]]:
+    """The `_bindings` that can hold state, which a default such as None cannot."""
+    for name, value in _bindings(node):
+        if not (isinstance(node, ast.arguments) and isinstance(value, ast.Constant)):
+            yield name, value
 
 
 def _called(node: ast.AST) -> ast.AST | None:
