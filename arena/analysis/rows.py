@@ -1,14 +1,16 @@
-"""The rows of `arena analyze`: per bot, per phase, per game or per move.
+"""The rows of `arena analyze`: per bot, per phase, per game, per move or per loss.
 
 The keys of an estimate keep it apart from exact grades.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 import pandas as pd
 
+from arena.analysis.deciding import DECIDING_NODES, Decision, decide
+from arena.analysis.losses import Losses
 from arena.analysis.review import (
     DEFAULT_NODES,
     PHASES,
@@ -22,11 +24,12 @@ from arena.analysis.review import (
 )
 from arena.records.game import Game
 from arena.records.loading.game_set import GameSet
-from arena.records.loading.sources import filter_games
+from arena.records.loading.sources import Some, filter_games
 from arena.tournament.request import Execution
 from mill_common import checks
 from mill_common.errors import UsageError
 from mill_common.words import plural
+from mill_engine.endings import FORFEITS
 from mill_engine.solving.api import damaged_tables, how_to_build, oracle_for
 
 Row = dict[str, Any]
@@ -39,7 +42,10 @@ _MOST_NODES = 10**9
 
 
 class Analysis:
-    """What `arena analyze` is asked for, in the words of its flags."""
+    """What `arena analyze` is asked for, in the words of its flags.
+
+    A bot's losses, with neither `by` nor `game`, are explained: `by` is then "loss".
+    """
 
     def __init__(
         self,
@@ -48,25 +54,48 @@ class Analysis:
         by: str | None = None,
         game: int | None = None,
         bot: str | None = None,
+        result: Some[str] = None,
         estimate: bool = False,
         nodes: int | None = None,
         workers: int | None = None,
     ) -> None:
         if game is not None and by is not None:
             raise UsageError("give --game or --by, not both")
-        if not estimate and (nodes is not None or workers is not None):
-            raise UsageError("--nodes and --workers go only with --estimate")
+        results = checks.texts("result", result)
         self.games, self.exact = games, not estimate
         self.by = "move" if game is not None else checks.choice("--by", by or "bot", BREAKDOWNS)
-        self.nodes = (
-            DEFAULT_NODES if nodes is None else checks.whole("nodes", nodes, 1, _MOST_NODES)
-        )
+        if by is None and game is None and {word.lower() for word in results} == {"loss"}:
+            self.by = "loss"
+            if workers is not None:
+                raise UsageError("losses are explained in one process, so leave out --workers")
+        elif not estimate and (nodes is not None or workers is not None):
+            raise UsageError("--nodes and --workers go only with --estimate")
+        usual = DECIDING_NODES if self.by == "loss" else DEFAULT_NODES
+        self.nodes = usual if nodes is None else checks.whole("nodes", nodes, 1, _MOST_NODES)
         self._workers = Execution(workers=workers).worker_count
         self.chosen = filter_games(
-            games, bot=bot, game=game, limit=None if game is None else 1
+            games, bot=bot, result=results, game=game, limit=None if game is None else 1
         ).index
+        self._bots = checks.texts("bot", bot)
+        if self.by == "loss" and len(self._bots) > 1:
+            raise UsageError("losses are explained for one bot at a time")
         if self.chosen.empty and game is not None:
+            if results and len(filter_games(games, bot=bot, game=game)):
+                raise UsageError(f"game {game} does not match --result {' or '.join(results)}")
             raise UsageError(f"{bot} did not play game {game}")
+
+    def losses(self, progress: Callable[..., None] = lambda *_, **__: None) -> Losses:
+        """With `estimate` it uses no tables, and takes no sample."""
+        losses = Losses(self.games, self.games.names.find_all(*self._bots))
+        rows = losses.sample() if self.exact else sorted(losses.played.index)
+        grader = Grader() if self.exact else None
+
+        def decided(game: Game) -> Decision | None:
+            progress(len(losses.decided), total=len(rows))
+            return decide(game, grader, self.nodes)
+
+        losses.examine(rows, decided)
+        return losses
 
     def reviews(self, most: int | None = None) -> Iterator[Review]:
         games = self.games.games(self.chosen[:most])
@@ -84,9 +113,10 @@ class Analysis:
 
     def notes(self) -> Iterator[str]:
         """Why moves went ungraded. Ask after grading, which is when damage comes to light."""
-        return (
-            _table_notes(self.games, self.games.frame.loc[self.chosen]) if self.exact else iter(())
-        )
+        frame, by_loss = self.games.frame.loc[self.chosen], self.by == "loss"
+        if by_loss:  # its sentences tell of the games that need no tables
+            frame = frame[(frame["turns"] > 0) & ~frame["termination"].isin(FORFEITS)]
+        return _table_notes(self.games, frame, not by_loss) if self.exact else iter(())
 
 
 class Totals:
@@ -213,7 +243,7 @@ def _turn_keys(game: Game, turn: int) -> Row:
     return {"turn": turn + 1, "bot": bot, "move": game.moves[turn]}
 
 
-def _table_notes(games: GameSet, frame: pd.DataFrame) -> Iterator[str]:
+def _table_notes(games: GameSet, frame: pd.DataFrame, offer_search: bool) -> Iterator[str]:
     if bare := int((frame["turns"] == 0).sum()):
         yield f"{plural(bare, 'game')} {'has' if bare == 1 else 'have'} no moves to grade."
     lacking = False
@@ -228,5 +258,5 @@ def _table_notes(games: GameSet, frame: pd.DataFrame) -> Iterator[str]:
         elif not oracle.complete and not damaged:
             yield f"Only some tables of {name} are built: {how_to_build(variant)}."
         lacking |= oracle is None or not oracle.complete
-    if lacking:
+    if lacking and offer_search:
         yield '"arena analyze --estimate" reviews the games by search, which needs no tables.'

@@ -19,6 +19,8 @@ from arena.tournament.verify import FAULT_COLUMNS, verify
 from mill_common import checks
 from mill_common.checks import PathLike, Texts
 from mill_common.errors import UsageError
+from mill_common.words import escape_controls
+from mill_engine.variant import Variant
 
 if TYPE_CHECKING:
     from arena.learn.datasets import Dataset
@@ -30,9 +32,12 @@ _GAME_COLUMNS += ["score", "round", "opening", "white_time", "black_time"]
 class Results:
     """Games, and what the commands of the same names print about them. `load` makes one."""
 
-    def __init__(self, games: GameSet, workspace: Path = Path()) -> None:
+    def __init__(
+        self, games: GameSet, workspace: Path = Path(), variant: str | None = None
+    ) -> None:
         self._games = games
         self._workspace = workspace
+        self._variant = variant  # as it was given to `load`, for the commands that we suggest
 
     @property
     def name(self) -> str:
@@ -121,23 +126,56 @@ class Results:
         *,
         game: int | None = None,
         bot: str | None = None,
+        result: Some[str] = None,
         estimate: bool = False,
         nodes: int | None = None,
         workers: int | None = None,
     ) -> pd.DataFrame:
         """Moves graded by the tables: per "bot", "phase" or "game", or each move of `game`.
 
-        With `estimate`, a search of `nodes` positions scores them instead.
+        With `estimate`, a search of `nodes` positions scores them instead. A `bot` with
+        `result="loss"`, and neither `by` nor `game`, gives a row per loss with what decided it.
         """
+        from arena.analysis.loss_sentences import describe_sample
+        from arena.analysis.losses import LOSS_KEYS
         from arena.analysis.rows import Analysis
 
         analysis = Analysis(
-            self._games, by=by, game=game, bot=bot, estimate=estimate, nodes=nodes, workers=workers
+            self._games,
+            by=by,
+            game=game,
+            bot=bot,
+            result=result,
+            estimate=estimate,
+            nodes=nodes,
+            workers=workers,
         )
-        frame = pd.DataFrame(analysis.rows(analysis.reviews()))
+        if analysis.by == "loss":
+            losses = analysis.losses()
+            frame = pd.DataFrame(losses.rows(), columns=list(LOSS_KEYS))
+            frame = frame.astype({"turn": "Int64", "lost_by": "Int64"})
+            if len(losses.decided) < len(losses.played):
+                warn(describe_sample(losses))
+        else:
+            frame = pd.DataFrame(analysis.rows(analysis.reviews()))
         for note in analysis.notes():
             warn(note)
         return frame
+
+    def explain_losses(self, bot: str, *, estimate: bool = False, nodes: int | None = None) -> str:
+        """What `arena analyze --bot BOT --result loss` prints: why it lost, and three games."""
+        from arena.analysis.loss_sentences import describe_examples, describe_losses
+        from arena.analysis.rows import Analysis
+
+        bot = checks.text("bot", bot)
+        analysis = Analysis(self._games, bot=bot, result="loss", estimate=estimate, nodes=nodes)
+        losses = analysis.losses()
+        for note in analysis.notes():
+            warn(note)
+        lines = describe_losses(losses, bot)
+        for said, command in describe_examples(losses, self._variant):
+            lines += ["", said, f"  {command}"]
+        return "\n".join(map(escape_controls, lines))
 
     def dataset(
         self, variant: VariantLike | None = None, *, bot: str | None = None, exact: bool = True
@@ -211,4 +249,5 @@ def load(
     games = load_games(checks.texts("source", source), folder, variant)
     for note in games.notes:
         warn(note)
-    return Results(games, folder)
+    given = variant.name if isinstance(variant, Variant) else variant and str(variant)
+    return Results(games, folder, given or None)

@@ -89,6 +89,7 @@ CALLS = {
     "Results.ratings": {},
     "Results.advantage": {},
     "Results.analyze": {},
+    "Results.explain_losses": {"bot": "greedy"},
     "Results.dataset": {},
     "Results.report": {"folder": "out"},
 }

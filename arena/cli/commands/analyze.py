@@ -1,4 +1,4 @@
-"""`arena analyze`: exact grades or estimates, per bot, per phase, per game or per move."""
+"""`arena analyze`: exact grades or estimates, per bot, phase, game, move or loss."""
 
 import sys
 from collections.abc import Iterable, Iterator
@@ -8,10 +8,11 @@ import click
 
 from arena.cli.options import load, source_argument, variant_option
 from arena.cli.output import Column, explain, format_option, note, print_rows, progress, say
+from mill_common.words import escape_controls
 
 if TYPE_CHECKING:
     from arena.analysis.review import Review
-    from arena.analysis.rows import Analysis
+    from arena.analysis.rows import Analysis, Row
 
 _EXAMPLES = 10  # games under the bots' table
 _TABLE_ROWS = 2000  # a terminal table is held in memory and slow to lay out
@@ -32,6 +33,10 @@ _ESTIMATES: Iterable[Column] = (
     Column("estimated_better", "better"),
 )
 _DECIDED = "Turn {turn} decided it: {bot} played {move} ({blunder}); {better} was better."
+_UNDECIDED = (
+    "The tables show no deciding turn in these games, so its columns are left out. "
+    '"--bot NAME --result loss" in place of "--by game" says where one bot\'s losses were decided.'
+)
 _SWUNG = (
     "Turn {turn}: {bot} played {move}, and its estimate fell from {estimated_before:.0%} "
     "to {estimated_after:.0%}; the search prefers {estimated_better}."
@@ -48,12 +53,22 @@ _SWUNG = (
 @click.option("--game", type=int, metavar="ID", help="Grade each move of this game.")
 @click.option("--bot", metavar="NAME", help="Use only the games that this bot played.")
 @click.option(
+    "--result",
+    metavar="RESULT",
+    multiple=True,
+    help="Use only the games with this result, as in `arena games`. With --bot, and no --by, "
+    "loss says why that bot lost.",
+)
+@click.option(
     "--estimate",
     is_flag=True,
     help="Score every position by search instead, and name the largest swings. Needs no tables.",
 )
 @click.option(
-    "--nodes", type=int, metavar="N", help="The search's budget for a position.  [default: 50000]"
+    "--nodes",
+    type=int,
+    metavar="N",
+    help="The search's budget for a position.  [default: 50000; 10000 to explain losses]",
 )
 @click.option(
     "--workers", type=int, metavar="N", help="Searches at a time.  [default: the usable cores]"
@@ -75,6 +90,7 @@ def analyze_command(
     \b
     Examples:
       arena analyze spring
+      arena analyze spring --bot mybot --result loss
       arena analyze spring --by game --bot mybot
       arena analyze spring --game 17
       arena analyze spring --game 17 --estimate
@@ -83,9 +99,11 @@ def analyze_command(
 
     games = load(source, variant)
     analysis = Analysis(games, **flags)
-    if analysis.chosen.empty:
+    if analysis.chosen.empty and analysis.by != "loss":
         note("No game matches." if len(games.frame) else "No game has been played yet.")
-    if output_format == "table" and analysis.by == "bot":
+    if analysis.by == "loss":
+        _show_losses(analysis, flags["bot"], variant, output_format)
+    elif output_format == "table" and analysis.by == "bot":
         _show_bots(analysis)
     elif output_format == "table" and analysis.by == "move":
         _show_moves(*analysis.reviews())
@@ -93,8 +111,24 @@ def analyze_command(
         _show_rows(analysis, output_format)
     for text in analysis.notes():
         note(text)
-    if not analysis.exact:
+    if not analysis.exact and analysis.by != "loss":
         _caution(analysis.nodes, output_format)
+
+
+def _show_losses(analysis: "Analysis", bot: str, variant: str | None, output_format: str) -> None:
+    from arena.analysis.loss_sentences import describe_examples, describe_losses
+    from arena.analysis.losses import LOSS_KEYS
+
+    with progress("Examining", None) as update:
+        losses = analysis.losses(update)
+    if output_format != "table":
+        print_rows(losses.rows(), [*map(Column, LOSS_KEYS)], output_format)
+    explain(map(escape_controls, describe_losses(losses, bot)), output_format, gap=False)
+    tell = say if output_format == "table" else note
+    for said, command in describe_examples(losses, variant):
+        tell("")
+        explain([escape_controls(said)], output_format, gap=False)
+        tell(f"  {escape_controls(command)}")  # never wrapped, so that it can be pasted
 
 
 def _show_rows(analysis: "Analysis", output_format: str) -> None:
@@ -104,9 +138,23 @@ def _show_rows(analysis: "Analysis", output_format: str) -> None:
     # A bar would get in the way of rows that stream to the same terminal.
     if not (by_game and output_format != "table" and sys.stdout.isatty()):
         reviews = _with_bar(reviews, shown, analysis.exact)
-    print_rows(analysis.rows(reviews), _columns(analysis.by, analysis.exact), output_format)
+    if by_game and output_format == "table":
+        _show_games(list(analysis.rows(reviews)), analysis.exact)
+    else:
+        print_rows(analysis.rows(reviews), _columns(analysis.by, analysis.exact), output_format)
     if shown < total:
         note(f"These are the first {shown:,} of {total:,} games; --format csv has all.")
+
+
+def _show_games(rows: "list[Row]", exact: bool) -> None:
+    columns = _columns("game", exact)
+    columns[5:5] = [Column("termination", "ending"), Column("turns", spec="d")]
+    filled = [it for it in columns if not rows or any(row[it.key] is not None for row in rows)]
+    print_rows(rows, filled)
+    if not exact and filled != columns:
+        note("The search found no swing in these games.")
+    elif filled != columns:
+        note(_UNDECIDED)
 
 
 def _show_bots(analysis: "Analysis") -> None:
