@@ -12,16 +12,17 @@ from click.testing import CliRunner
 from playwright.sync_api import expect
 
 from arena import Results
-from arena.analysis.review import Grader
 from arena.cli.main import cli
 from arena.players.intake.submissions import Submission, write_submissions
 from arena.records.loading.sources import load_games
+from arena.records.pgn_writer import format_game
 from arena.report.build import usual_folder, write_report
-from arena.report.feedback.page import turning_point
+from arena.report.embedded_games import GameNumbers
+from arena.report.feedback.page import write_feedback
+from arena.stats.summary import current_names
 from leagues import class_league
 from logged import write_tournament
 from mill_common.errors import ArenaError
-from mill_engine.color import Color
 from played import game_of
 
 FIRST = ["Alabama", "Benedykt", "Cemile", "Dżoana", "Évariste", "Fayola"]
@@ -211,14 +212,51 @@ def test_a_students_page_has_their_own_messages_and_nobody_elses(published, open
     expect(page.locator('[data-part="blunder"]')).to_contain_text("The deciding blunder")
 
 
-@pytest.mark.parametrize(
-    ("is_white", "words"), [(True, "Turn 7: you went ahead"), (False, "Turn 7: they went ahead")]
-)
-def test_without_tables_the_turning_point_is_the_lasting_lead_in_pieces(is_white, words):
+def why_lost(path):
+    """The section's sentences, and the cells of its games but for their numbers."""
+    section = re.search('<section id="losses".*?</section>', path.read_text("utf-8"), re.S)[0]
+    sentences = re.findall('<p class="">(.*?)</p>', section)
+    cells = (re.sub("<.*?>", "", cell) for cell in re.findall("<td.*?</td>", section, re.S))
+    return [html.unescape(text) for text in (*sentences, *cells) if not text.isdigit()]
+
+
+def test_a_page_says_why_the_bot_lost_as_the_command_does_and_the_same_with_pseudonyms(
+    published, tmp_path
+):
+    games = load_games([published.home / "results" / "league"])
+    write_feedback(tmp_path, games, current_names(games), None, GameNumbers(games), None, tmp_path)
+    for student in published.students[1:]:
+        page = published.marks["page"][student]
+        hidden = "\n".join(why_lost(published.home / "feedback" / page))
+        for name, pseudonym in published.key.items():
+            hidden = hidden.replace(f"{pseudonym}@v1", f"{name}@aaaaaaa").replace(pseudonym, name)
+        assert hidden.splitlines() == why_lost(tmp_path / page)
+        said = Results(games).explain_losses(student).partition("\n\n")[0]
+        said = said.replace(student, "Your bot").replace("@bbbbbbb", "")
+        assert hidden.startswith(said)
+
+
+def test_a_game_to_look_at_opens_at_its_deciding_turn(published, open_page):
+    page = open_page(published.home / "feedback" / published.marks["page"][published.students[3]])
+    links = page.locator("#losses td.message a")
+    assert links.count() == 3
+    links.first.click()
+    turn = re.match(r"Turn (\d+): your", links.first.inner_text())[1]
+    expect(page.locator('[data-part="turn"]')).to_contain_text(turn)
+    expect(page.locator('[data-part="blunder"]')).to_contain_text("The deciding blunder")
+
+
+def test_without_tables_both_players_are_shown_the_estimated_turn(workspace):
     moves = ["b6", "f4", "d2", "d5", "d6", "c4", "f6xf4", "a7", "a4", "e3", "b2", "f4", "f2xf4"]
     game = game_of("nine-mens-morris", moves, result="1-0", termination="resignation")
-    turn, said = turning_point(Grader().review(game), Color.WHITE if is_white else Color.BLACK)
-    assert (turn, said) == (7, f"{words} in pieces for good")
+    (workspace / "club.pgn").write_text(format_game(game), encoding="utf-8")
+    games = load_games(["club.pgn"])
+    write_feedback(
+        workspace, games, current_names(games), None, GameNumbers(games), None, workspace
+    )
+    for bot, whose in (("alpha", "their"), ("beta", "your")):
+        words = f"Turn 10: after {whose} e3 the game looks lost; the search prefers f4 (estimate)"
+        assert words in readable(workspace / f"{bot}.html")
 
 
 def test_a_report_with_real_names_does_not_replace_a_published_one(published, monkeypatch):

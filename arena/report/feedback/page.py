@@ -7,12 +7,23 @@ import hashlib
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from arena.analysis.review import VALUES, Grader, Review, mover_of, side_of
+from arena.analysis.deciding import (
+    DECIDING_NODES,
+    Decision,
+    decide,
+    describe_decision,
+    to_blame,
+    turn_to_show,
+)
+from arena.analysis.loss_sentences import describe_losses
+from arena.analysis.losses import Example, Losses
+from arena.analysis.review import Grader, mover_of
 from arena.players.process.captured_output import GAME_HEADING
 from arena.records.game import Game, loser_of, name_of
 from arena.records.loading.game_set import GameSet
@@ -24,6 +35,7 @@ from arena.report.document import (
     Document,
     Finding,
     Head,
+    Heading,
     Section,
     Table,
     Text,
@@ -41,7 +53,7 @@ from arena.report.pseudonyms import Pseudonyms
 from arena.report.report_data import ReportData
 from arena.report.section_play import CAUSE_HEADS, Cause, cause_cells, find_causes
 from arena.report.section_progress import describe_nights, spark
-from arena.stats.present.numbers import percent
+from arena.stats.present.numbers import MISSING, percent
 from arena.stats.present.ratings import describe_interval, describe_scale
 from arena.stats.summary import shortfalls, with_moves
 from arena.tournament.bot_logs import log_paths
@@ -50,10 +62,12 @@ from mill_common.files import write_atomically
 from mill_common.words import plural
 from mill_engine.color import Color
 from mill_engine.endings import ENDINGS, FORFEITS
-from mill_engine.move import Move
 
 _MOST_GAMES = 200
 _GAMES_IN_VIEW = 10
+_FULLY_SAMPLED = 20  # bots; more of them share the samples that so many would get
+_CLASS_NODES = 4_000_000  # the nodes for a position, times the losses to examine
+_LEAST_NODES = 1_000
 _NIGHTS_IN_VIEW = 7
 _OUTPUT_BYTES = 100_000
 _HEADING = re.compile(rf"^{GAME_HEADING}(\d{{1,18}})", re.MULTILINE)
@@ -64,8 +78,8 @@ _UNRANKED = {
     marks.RETIRED: "Your bot was taken out of the tournament, so it has no rank.",
 }
 LEGEND = (
-    "Where perfect play is known, the turn shown is the blunder that decided the game. Elsewhere "
-    "it is the one from which the winner stayed ahead in pieces, so look for the mistake before it."
+    "An exact turn is the blunder that decided the game. An estimate is the loser's last turn at "
+    "which a search gave it a fair chance, and the true mistake may be some turns away."
 )
 MARKS = "marks.csv"
 _DIGESTS = ".marks.sha256"  # of marks.csv as we wrote it, to notice a teacher's own entries
@@ -81,13 +95,30 @@ class Pages:
     numbers: GameNumbers
     grader: Grader
 
+    @cached_property
+    def losses(self) -> dict[str, Losses]:
+        """Of every bot, since one's loss is listed on its opponent's page too.
+
+        A large class gets smaller samples and a shorter search, which keeps its report quick.
+        """
+        found = {bot: Losses(self.games, [bot]) for bot in self.games.bots}
+        share = min(1, _FULLY_SAMPLED / len(found))
+        samples = {bot: losses.sample(share) for bot, losses in found.items()}
+        nodes = _CLASS_NODES // max(1, sum(map(len, samples.values())))
+        nodes = min(max(nodes, _LEAST_NODES), DECIDING_NODES)
+        for bot, rows in samples.items():
+            found[bot].examine(rows, partial(decide, grader=self.grader, nodes=nodes))
+        return found
+
     def document(self, student: Student, mark: Mapping[Any, Any]) -> Document:
         found = [self._standing(mark)]
         sections = [_problem(student)]
         if bot := student.bot or (student.versions[-1] if student.versions else None):
             causes = find_causes(self.games, [bot])
-            sections += [self._forfeits(causes), self._nights(bot), *self._games(bot, causes)]
-            sections.append(self._output(bot))
+            examples = self.losses[bot].examples()
+            cited = [*(cause.row for cause in causes), *(example.row for example in examples)]
+            sections += [self._why_lost(bot, examples), self._forfeits(causes), self._nights(bot)]
+            sections += [*self._games(bot, cited), self._output(bot)]
         tournament = self.report.games.name if self.report else self.games.name
         summary = [f"Private feedback on {tournament}"]
         if mark["pseudonym"]:
@@ -116,6 +147,15 @@ class Pages:
             f"{mark['rating']:z.{table.digits}f} ({interval}).",
             [("", record), ("", describe_scale([table]))],
         )
+
+    def _why_lost(self, bot: str, examples: list[Example]) -> Section:
+        section = Section("losses", "Why it lost")
+        if len(self.losses[bot].seats):
+            section.add(*map(Text, describe_losses(self.losses[bot], "Your bot", self.public)))
+        if examples:
+            table = self._game_table({row: game for row, game, _ in examples}, bot)
+            section.add(Heading("Games to look at"), table)
+        return section
 
     def _forfeits(self, causes: list[Cause]) -> Section:
         section = Section("forfeits", "Forfeits")
@@ -151,7 +191,7 @@ class Pages:
         section.add(*head_and_fold(Table(heads, rows[::-1]), _NIGHTS_IN_VIEW, "nights"))
         return section
 
-    def _games(self, bot: str, causes: list[Cause]) -> tuple[Section, Section]:
+    def _games(self, bot: str, cited_rows: list[int]) -> tuple[Section, Section]:
         listed, replay = Section("list", "Your games"), Section("games", "Replay")
         frame = self.games.frame
         as_white, as_black = ((frame[side] == bot).to_numpy() for side in ("white", "black"))
@@ -159,36 +199,58 @@ class Pages:
         if not len(rows):
             return listed, replay
         score = np.where(as_white, frame["score"], 1 - frame["score"])[rows]
-        cited = np.isin(rows, [cause.row for cause in causes])
+        cited = np.isin(rows, cited_rows)
         forfeited = frame["termination"].isin(FORFEITS).to_numpy()[rows]
-        order = np.lexsort((self.numbers.order[rows], forfeited, score))
+        examined = np.isin(rows, list(self.losses[bot].decided))
+        order = np.lexsort((self.numbers.order[rows], ~examined, forfeited, score))
         kept = order[np.argsort(~cited[order], kind="stable")][:_MOST_GAMES]
         chosen = order[np.isin(order, kept)]
         games = dict(zip(rows[chosen].tolist(), self.games.games(rows[chosen]), strict=True))
         some = f"These are {len(games)} of {len(rows):,} games. " if len(games) < len(rows) else ""
         listed.remark([f"{some}Losses come first. {LEGEND}"])
-        several = len(self.games.variants) > 1
-        heads = [Head("Against", "name"), Head("Result", "text"), Head("Decided", "message")]
-        heads += [*([Head("Variant", "text")] if several else []), Head("Game")]
-        cells = [self._game_cells(row, game, bot, several) for row, game in games.items()]
-        listed.add(*head_and_fold(Table(heads, cells, "messages"), _GAMES_IN_VIEW, "games"))
+        listed.add(*head_and_fold(self._game_table(games, bot), _GAMES_IN_VIEW, "games"))
         shown = {row: self._as_seen_by(bot, game) for row, game in games.items()}
         data = self.numbers.viewer_data(shown, {}, self.grader)
         replay.add(Viewer(viewer.markup(data, alone=False), ""))
         return listed, replay
 
+    def _game_table(self, games: Mapping[int, Game], bot: str) -> Table:
+        several = len(self.games.variants) > 1
+        heads = [Head("Against", "name"), Head("Result", "text"), Head("Ending", "text")]
+        heads += [Head("Decided", "message"), *[Head("Variant", "text")] * several, Head("Game")]
+        cells = [self._game_cells(row, game, bot, several) for row, game in games.items()]
+        return Table(heads, cells, "messages")
+
     def _game_cells(self, row: int, game: Game, bot: str, several: bool) -> list[Cell | str]:
-        color = Color.WHITE if game.white == bot else Color.BLACK
+        loser, color = loser_of(game), Color.WHITE if game.white == bot else Color.BLACK
+        if loser and game.white == game.black:
+            color = loser
         opponent = self.public[name_of(game, color.opponent)]
-        result = {None: "drew", color: "lost"}.get(loser_of(game), "won")
-        turn, words = turning_point(self.grader.review(game), color)
+        result = {None: "drew", color: "lost"}.get(loser, "won")
+        examined = self.losses[name_of(game, loser)].decided.get(row) if loser else None
+        decision = examined or decide(game, self.grader, nodes=0)
         return [
             Cell(opponent, short=self.report.short.get(opponent, "") if self.report else ""),
             f"{result} as {color.name.title()}",
-            Cell(words, self.numbers.link(row, turn)),
+            ENDINGS[game.termination].title if game.termination in ENDINGS else MISSING,
+            Cell(
+                self._decided(game, decision, color),
+                self.numbers.link(row, turn_to_show(game, decision)),
+            ),
             *([game.variant.title] if several else []),
             Cell(str(self.numbers.ids[row]), self.numbers.link(row)),
         ]
+
+    def _decided(self, game: Game, decision: Decision | None, color: Color) -> str:
+        """In words for the player of that side."""
+        if decision:
+            words = ("you", "your") if to_blame(game, decision) is color else ("they", "their")
+            return describe_decision(game, decision, *words)
+        own = self.grader.review(game).grades[game.opening_turns :]
+        if own and all(grade and not grade.better for grade in own):
+            return "Neither side blundered"
+        why = "Not examined" if loser_of(game) else "No single turn"
+        return f"{why}; it ended at turn {len(game.moves)}"
 
     def _as_seen_by(self, bot: str, game: Game) -> Game:
         """With the bot's own message and notes, and none of its opponent's."""
@@ -235,44 +297,6 @@ def _problem(student: Student) -> Section:
         if student.bot:
             section.add(Text("An earlier version is playing in its place."))
     return section
-
-
-def turning_point(review: Review, color: Color) -> tuple[int, str]:
-    """The turn to show to the player of that side, and what happened there."""
-    game, loser = review.game, loser_of(review.game)
-    turns = len(game.moves)
-    if game.termination in FORFEITS:
-        who, how = "you" if loser is color else "they", ENDINGS[game.termination].title.lower()
-        return turns, f"Turn {turns + 1}: {who} forfeited ({how})"
-    for at in review.key_turns:
-        if grade := review.grades[at]:
-            whose = "your" if side_of(game, at) is color else "their"
-            return at + 1, (
-                f"Turn {at + 1}: {whose} {game.moves[at]} turned a {VALUES[grade.before]} into a "
-                f"{VALUES[grade.after]}; better was {grade.better}"
-            )
-    own = review.grades[game.opening_turns :]
-    if own and all(grade and not grade.better for grade in own):
-        return game.opening_turns, "Decided by the start" if loser else "Neither side blundered"
-    if loser and (ahead := _ahead_from(game, loser.opponent)):
-        who = "they" if loser is color else "you"
-        return ahead, f"Turn {ahead}: {who} went ahead in pieces for good"
-    return turns, f"No single turn; it ended at turn {turns}"
-
-
-def _ahead_from(game: Game, winner: Color) -> int:
-    """The turn since which the winner had more pieces; 0 if it did not, or had from the start."""
-    start = game.first_position()
-    own, other = (
-        len(start.pieces(side)) + start.in_hand(side) for side in (winner, winner.opponent)
-    )
-    lead, since = own - other, 0
-    for at, move in enumerate(game.moves):
-        if Move.parse(move).removed:
-            by_winner = side_of(game, at) is winner
-            lead += 1 if by_winner else -1
-            since = at + 1 if by_winner and lead == 1 else since
-    return since if lead > 0 else 0
 
 
 def check_feedback_folder(folder: Path) -> None:
