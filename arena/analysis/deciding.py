@@ -17,7 +17,7 @@ DECIDING_NODES = 10_000  # for one position
 _HOPELESS = 0.25  # an expected score below this is taken for lost
 
 
-class Decision(NamedTuple):
+class TurningPoint(NamedTuple):
     """Turns count from 1. `grade` is the exact one of the move.
 
     `lost_by` is set where partial tables begin too late: they show the game lost before that turn.
@@ -33,11 +33,11 @@ class Decision(NamedTuple):
     grade: Grade | None = None
 
 
-def forfeit_after(turns: int) -> Decision:
-    return Decision(FORFEIT, turn=turns + 1)
+def forfeit_after(turns: int) -> TurningPoint:
+    return TurningPoint(FORFEIT, turn=turns + 1)
 
 
-def decide(game: Game, grader: Grader | None, nodes: int = DECIDING_NODES) -> Decision | None:
+def decide(game: Game, grader: Grader | None, nodes: int = DECIDING_NODES) -> TurningPoint | None:
     """With no `grader` it uses no tables, and with no `nodes` no search. None if nothing tells.
 
     Only a forfeit or an exact blunder decides a draw.
@@ -56,45 +56,47 @@ def decide(game: Game, grader: Grader | None, nodes: int = DECIDING_NODES) -> De
         reached -= 1
     if last := grades[-1]:
         if last.after != (side_of(game, len(grades) - 1) is not loser):
-            return Decision(EARLY_END, EXACT)
+            return TurningPoint(EARLY_END, EXACT)
         if reached == game.opening_turns:
-            return Decision(_cause_before_play(game), EXACT)
+            return TurningPoint(_cause_before_play(game), EXACT)
     if not nodes:
         return None
     return _estimate(game, loser, reached, nodes)._replace(lost_by=reached + 1 if last else None)
 
 
-def _estimate(game: Game, loser: Color, end: int, nodes: int) -> Decision:
+def _estimate(game: Game, loser: Color, end: int, nodes: int) -> TurningPoint:
     """The loser's last turn before `end` at which the search still gives it a fair chance."""
     positions = list(map(without_draw_history, game.positions()))
     if end == len(game.moves) and game.termination not in BOARD_ENDINGS:
         last = positions[end]
         score = 0 if last.outcome else search(last, nodes=nodes, seed=0).score
         if (score if last.turn is loser else 1 - score) >= _HOPELESS:
-            return Decision(EARLY_END, ESTIMATE)
+            return TurningPoint(EARLY_END, ESTIMATE)
     for at in reversed(range(game.opening_turns, end)):
         if positions[at].turn is loser:
             found = search(positions[at], nodes=nodes, seed=0)
             if found.score >= _HOPELESS:
                 return _by_move(game, at, ESTIMATE, str(found.move))
-    return Decision(_cause_before_play(game), ESTIMATE)
+    return TurningPoint(_cause_before_play(game), ESTIMATE)
 
 
-def _by_move(game: Game, at: int, basis: str, best: str) -> Decision:
+def _by_move(game: Game, at: int, basis: str, best: str) -> TurningPoint:
     move = game.moves[at]
-    return Decision(MOVE, basis, at + 1, phases_of(game)[at], move, None if best == move else best)
+    return TurningPoint(
+        MOVE, basis, at + 1, phases_of(game)[at], move, None if best == move else best
+    )
 
 
 def _cause_before_play(game: Game) -> str:
     return OPENING if game.opening_turns or game.start else START
 
 
-def to_blame(game: Game, decision: Decision) -> Color | None:
+def to_blame(game: Game, decision: TurningPoint) -> Color | None:
     """The loser, or in a draw the side that gave a win away."""
     return loser_of(game) or (side_of(game, decision.turn - 1) if decision.turn else None)
 
 
-def turn_to_show(game: Game, decision: Decision | None) -> int:
+def turn_to_show(game: Game, decision: TurningPoint | None) -> int:
     """The turn after which a replay should open."""
     if decision and decision.cause == MOVE and decision.turn:
         return decision.turn
@@ -102,7 +104,7 @@ def turn_to_show(game: Game, decision: Decision | None) -> int:
     return game.opening_turns if from_start else len(game.moves)
 
 
-def describe_decision(game: Game, decision: Decision, who: str, whose: str) -> str:
+def describe_decision(game: Game, decision: TurningPoint, who: str, whose: str) -> str:
     """`who` and `whose` stand for the side that is to blame, as in "you" and "your"."""
     if decision.cause == FORFEIT:
         return f"Turn {decision.turn}: {who} forfeited ({ENDINGS[game.termination].title.lower()})"

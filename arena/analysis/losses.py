@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from arena import system
-from arena.analysis.deciding import EXACT, FORFEIT, Decision, forfeit_after, turn_to_show
+from arena.analysis.deciding import EXACT, FORFEIT, TurningPoint, forfeit_after, turn_to_show
 from arena.records.game import UNSPECIFIED, Game
 from arena.records.loading.game_set import GameSet, debug_command
 from arena.records.tournament import command_for
@@ -30,12 +30,12 @@ class Example(NamedTuple):
 
     row: int
     game: Game
-    decision: Decision
+    decision: TurningPoint
 
 
 class _Candidate(NamedTuple):
     row: int
-    decision: Decision
+    decision: TurningPoint
     kind: tuple[str, str]
     setting: tuple[str, str, str]
     moves: int  # a hash
@@ -62,7 +62,9 @@ class Losses:
         forfeited = self.lost["termination"].isin(FORFEITS)
         self.forfeits = self.lost[forfeited]
         self.played = self.lost[~forfeited & (self.lost["turns"] > 0)]
-        self.decided: dict[int, Decision] = {}  # by row, for those of `played` that were examined
+        self.decided: dict[
+            int, TurningPoint
+        ] = {}  # by row, for those of `played` that were examined
 
     def sample(self, share: float = 1) -> list[int]:
         """The rows to examine, within that share of the usual limit."""
@@ -71,7 +73,7 @@ class Losses:
         most = share * (_MOST_GRADED if solved else _MOST_SEARCHED)
         return sorted(self.played.index[: max(_LEAST_SAMPLE, round(most))])
 
-    def examine(self, rows: Sequence[int], decide: Callable[[Game], Decision | None]) -> None:
+    def examine(self, rows: Sequence[int], decide: Callable[[Game], TurningPoint | None]) -> None:
         for row, game in zip(rows, self.games.games(rows), strict=True):
             if decision := decide(game):
                 self.decided[row] = decision

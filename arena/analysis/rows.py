@@ -9,7 +9,7 @@ from typing import Any
 
 import pandas as pd
 
-from arena.analysis.deciding import DECIDING_NODES, Decision, decide
+from arena.analysis.deciding import DECIDING_NODES, TurningPoint, decide
 from arena.analysis.losses import Losses
 from arena.analysis.review import (
     DEFAULT_NODES,
@@ -90,7 +90,7 @@ class Analysis:
         rows = losses.sample() if self.exact else sorted(losses.played.index)
         grader = Grader() if self.exact else None
 
-        def decided(game: Game) -> Decision | None:
+        def decided(game: Game) -> TurningPoint | None:
             progress(len(losses.decided), total=len(rows))
             return decide(game, grader, self.nodes)
 

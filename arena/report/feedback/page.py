@@ -15,7 +15,7 @@ import numpy as np
 
 from arena.analysis.deciding import (
     DECIDING_NODES,
-    Decision,
+    TurningPoint,
     decide,
     describe_decision,
     to_blame,
@@ -241,7 +241,7 @@ class Pages:
             Cell(str(self.numbers.ids[row]), self.numbers.link(row)),
         ]
 
-    def _decided(self, game: Game, decision: Decision | None, color: Color) -> str:
+    def _decided(self, game: Game, decision: TurningPoint | None, color: Color) -> str:
         """In words for the player of that side."""
         if decision:
             words = ("you", "your") if to_blame(game, decision) is color else ("they", "their")
