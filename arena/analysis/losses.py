@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from arena import system
 from arena.analysis.deciding import EXACT, FORFEIT, TurningPoint, forfeit_after, turn_to_show
 from arena.records.game import UNSPECIFIED, Game
 from arena.records.loading.game_set import GameSet, debug_command
@@ -62,9 +61,7 @@ class Losses:
         forfeited = self.lost["termination"].isin(FORFEITS)
         self.forfeits = self.lost[forfeited]
         self.played = self.lost[~forfeited & (self.lost["turns"] > 0)]
-        self.decided: dict[
-            int, TurningPoint
-        ] = {}  # by row, for those of `played` that were examined
+        self.decided: dict[int, TurningPoint] = {}  # by row, for those that were examined
 
     def sample(self, share: float = 1) -> list[int]:
         """The rows to examine, within that share of the usual limit."""
@@ -134,4 +131,4 @@ def command_to_see(games: GameSet, example: Example, variant: str | None = None)
     if tournament := games.tournaments.get(source):
         return debug_command(games, row) or command_for("replay", tournament.folder, *words)
     words += ["--variant", variant] if variant else []
-    return system.join_command(["arena", "replay", str(games.paths[source]), *words])
+    return command_for("replay", games.paths[source], *words)

@@ -14,6 +14,7 @@ from arena.records.pgn_writer import format_for_sanmill, format_game
 from arena.records.tournament import VariantLike
 from arena.stats.present import tables
 from arena.stats.present.match import MatchResult
+from arena.stats.present.tuning import TuningResult
 from arena.stats.ratings import CROSS_COLUMNS, RATING_COLUMNS, stack
 from arena.tournament.verify import FAULT_COLUMNS, verify
 from mill_common import checks
@@ -119,6 +120,13 @@ class Results:
                 "`cross_table()` has each pairing's score"
             )
         return pd.DataFrame(result.rows())
+
+    def tuning(self, steps: bool = False) -> pd.DataFrame:
+        """The rows of `arena tune`; with `steps`, each option's value after each pair of games."""
+        result = TuningResult.of(self._games)
+        if result is None:
+            raise UsageError(f'"{self.name}" was not played by `arena tune`')
+        return result.path() if checks.switch("steps", steps) else pd.DataFrame(result.rows())
 
     def analyze(
         self,

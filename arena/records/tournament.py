@@ -207,8 +207,9 @@ def named_folder(name: str, workspace: Path) -> Path:
 
 
 def as_source(folder: Path) -> str:
-    """A tournament's folder as a command in the current one takes it."""
-    return folder.name if folder.resolve().parent == Path(RESULTS_FOLDER).resolve() else str(folder)
+    """A tournament's folder, or a file of games, as a command in the current folder takes it."""
+    has_name = folder.resolve().parent == Path(RESULTS_FOLDER).resolve() and not folder.is_file()
+    return folder.name if has_name else str(folder)
 
 
 def command_for(verb: str, folder: Path, *more: object) -> str:
