@@ -10,8 +10,7 @@ from benchmarks.row import Row
 from benchmarks.timing import ARENA, VARIANT, cost
 
 BOT = Path(__file__).parents[1] / "examples" / "weigher.py"
-# The winner of a round robin among the results of long tunings and the settings around them.
-BEST = "threats=2,chances=0.5,room=0.3"
+BEST = "threats=2,chances=0.45,room=0.13"  # found without the tuner, by playing out a grid
 _WORKERS = 2
 _BUDGET = "2m"
 _GAMES = 6000  # against the best values

@@ -6,9 +6,9 @@ arena tune examples/weigher.py --variant morris --budget 2m
 from arena import Context, Move, Option, Position
 
 OPTIONS = {
-    "threats": Option(-0.5, low=-1, high=4),  # for each mill that the opponent could close next
-    "chances": Option(2.5, low=-1, high=3),  # for each mill of its own that lacks one piece
-    "room": Option(-0.2, low=-0.5, high=1),  # for each step that it has more than the opponent
+    "threats": Option(0.1, low=0, high=3),  # for each mill that the opponent could close next
+    "chances": Option(1.8, low=0, high=2),  # for each mill of its own that lacks one piece
+    "room": Option(0.45, low=0, high=0.5),  # for each step that it has more than the opponent
 }
 
 

@@ -168,21 +168,22 @@ def from_snapshot(folder: Path, player: Player) -> Entrant:
 def with_labels(entrants: Sequence[Entrant], earlier: Iterable[Player] = ()) -> list[Entrant]:
     """The entrants, with labels that tell the versions of one name apart.
 
-    An earlier one is then `NAME@ORIGIN`, as it was typed. Where that is not enough, a hash serves.
+    An earlier one is then `NAME@ORIGIN`, as it was typed, and one from Git always is. Where that
+    is not enough, a hash serves.
     """
     earlier = list(earlier)
     everyone = [*earlier, *(entrant.player for entrant in entrants)]
     for (name, _), count in Counter((one.name, one.version) for one in everyone).items():
         if count > 1:
+            old = [one.full_name for one in everyone if one.name == name and one.origin]
+            since = f" (it has not changed since {old[-1]})" if old else ""
             raise UsageError(
-                f'"{name}" is entered twice, with the same files and options; '
+                f'"{name}" is entered twice, with the same files and options{since}; '
                 f"to have it meet itself, give one of them the option {COPY}=2"
             )
-    names = Counter(player.name for player in everyone)
+    versions = Counter(name for name, _ in {(one.base_name, one.version) for one in everyone})
     typed = [
-        f"{player.name}@{player.origin}"
-        if player.origin and names[player.name] > 1
-        else player.name
+        player.full_name if versions[player.base_name] > 1 or player.commit else player.name
         for player in everyone[len(earlier) :]
     ]
     uses = Counter([*typed, *(player.label for player in earlier)])

@@ -56,7 +56,15 @@ class Repository:
         self._git("read-tree", commit.id, own=own)
         names = self._git("ls-files", "-z", "--", *specs, own=own)
         self._git("checkout-index", "-z", "--stdin", stdin=names, own=own)
+        for name in map(os.fsdecode, names.split(b"\0")[:-1]):
+            _keep_line_ends(self.root / name, tree / name)
         return tree
+
+    def has_reached(self, commit: Commit) -> bool:
+        """Whether the checkout has this commit in its history."""
+        with suppress(UsageError):
+            return not self._git("merge-base", "--is-ancestor", commit.id, "HEAD")
+        return False
 
     def first_commits(self, home: Path, versions: Mapping[str, Bundle]) -> dict[str, Commit]:
         """For each version that has one, the earliest commit with just its files in `home`."""
@@ -119,6 +127,15 @@ class Repository:
             said = done.stderr.decode(errors="replace").strip().partition("\n")[0]
             raise UsageError(f"in {self.root}, Git says: {said.removeprefix('fatal: ')}")
         return done.stdout
+
+
+def _keep_line_ends(present: Path, exported: Path) -> None:
+    """A file that Git calls unchanged is the same version, whichever line ends it would write."""
+    with suppress(OSError):
+        if not exported.is_symlink() and present.stat().st_size != exported.stat().st_size:
+            data, old = present.read_bytes(), exported.read_bytes()
+            if b"\0" not in data and data.replace(b"\r\n", b"\n") == old.replace(b"\r\n", b"\n"):
+                exported.write_bytes(data)
 
 
 def _blob_ids(data: bytes, sample: Commit) -> set[bytes]:

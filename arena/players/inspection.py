@@ -9,7 +9,9 @@ import re
 import sys
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
 from importlib.machinery import PathFinder
+from importlib.util import find_spec
 from pathlib import Path
 
 from arena.players.bundle import Bundle
@@ -17,6 +19,7 @@ from arena.players.gathering import is_installed_module
 from arena.players.process.sandbox import FIXED
 from arena.players.script import OUR_PACKAGES
 from arena.players.script.diagnosis import about_module, about_path
+from arena.players.script.loader import PROTECTED_MODULES
 from arena.players.source_code import Found, called_name, dotted, imported, playing_code, text_of
 from mill_common.words import shorten
 
@@ -150,6 +153,21 @@ def _about_import(name: str, found: Found, files: Collection[str]) -> Iterator[s
         yield cause
     elif not found.is_guarded:
         yield f"it imports {top}, which is neither installed here nor among its files"
+
+
+def borrowed_modules(bundle: Bundle, entry: str) -> list[Path]:
+    """The user's own modules and packages that it imports from outside its files."""
+    own = {part.partition(".")[0] for file in bundle.files for part in file.split("/")}
+    names = (name for one in playing_code(bundle, entry) for name in imported(one.node))
+    tops = {name.partition(".")[0] for name in names} - own - PROTECTED_MODULES - {""}
+    found = []
+    for top in sorted(tops):
+        with suppress(ImportError, ValueError):
+            if (spec := find_spec(top)) and spec.has_location and spec.origin:
+                path = Path(spec.origin)
+                is_package = path.name == "__init__.py"
+                found += [path.parent if is_package else path] * _is_hidden(path)
+    return found
 
 
 def _is_hidden(module: Path) -> bool:

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from arena.players.entrants import Entrant, builtin, from_object, from_registration, from_snapshot
 from arena.players.git import Commit, Repository
+from arena.players.inspection import borrowed_modules
 from arena.players.names import (
     BUILTIN_BOTS,
     BotObject,
@@ -135,6 +136,8 @@ def _from_records(
     name: str, options: Mapping[str, str], source: str, workspace: Path
 ) -> Entrant | None:
     """The version that a table called so, from any tournament that keeps it or from its files."""
+    if (bot := find_bot(name, workspace)) and exists(workspace / name):
+        name = bot.name
     homes: dict[str, Tournament] = {}
     players: dict[str, Player] = {}
     for tournament in tournaments_of(name, workspace):
@@ -160,7 +163,11 @@ def _as_stored(tournament: Tournament, player: Player, origin: str) -> Entrant:
         raise UsageError(
             f"{player.name}@{origin} is another revision of the built-in bot than this one"
         )
-    return entrant.with_player(origin=origin, taken=tournament.manifest.since(player)[0])
+    entrant = entrant.with_player(origin=origin, taken=tournament.manifest.since(player)[0])
+    if borrowed := [str(path) for path in borrowed_modules(entrant.bundle, player.entry)]:
+        text = f"imports {some_of(borrowed)} as it is now, since no snapshot holds that"
+        return replace(entrant, warnings=(f"{entrant.player.full_name} {text}",))
+    return entrant
 
 
 def _from_git(name: str, options: Mapping[str, str], source: str, workspace: Path) -> Entrant:
@@ -183,7 +190,8 @@ def _from_git(name: str, options: Mapping[str, str], source: str, workspace: Pat
         data = sorted(one for one in newer - entrant.bundle.files.keys() if one[-3:] != ".py")
         if data and entrant.player.kind == "script":
             warnings = (f"{name}@{source} plays without {some_of(data)}, which that commit lacks",)
-    taken = min(commit.date, datetime.now(UTC).isoformat())
+    # Of a commit that the checkout lacks, nothing tells whether it is the older.
+    taken = min(commit.date, datetime.now(UTC).isoformat()) * repository.has_reached(commit)
     entrant = entrant.with_player(origin=source, commit=commit.id, taken=taken)
     return replace(entrant, warnings=warnings).with_options(options)
 
@@ -198,16 +206,45 @@ def _exported(
     root, workspace = repository.root, workspace.resolve()
     tree = repository.export(commit, [workspace / RESULTS_FOLDER, workspace / "reports"])
 
-    def then(path: str) -> Path:
-        whole = (workspace / path).resolve()
+    def then(path: str | Path) -> Path:
+        """Where that is in the commit. A link is followed only if it leads into the repository."""
+        whole = Path(os.path.normpath(workspace / path))
+        whole = whole if whole.is_relative_to(root) else whole.resolve()
         return tree / whole.relative_to(root) if whole.is_relative_to(root) else whole
+
+    def word_then(word: str, home: Path) -> str:
+        """Of a command. A virtual environment is no part of the bot."""
+        present = home / word
+        if not os.path.isfile(present):  # noqa: PTH113, as a word may be too long for a path
+            return word
+        if (present.parent.parent / "pyvenv.cfg").exists():
+            return str(present)
+        if not then(present).exists():
+            raise UsageError(f"{word}: no such file or folder")
+        return str(then(present)) if Path(word).is_absolute() else word
 
     try:
         if bot == read_registry(workspace).get(bot.name):
             bot = read_registry(then("")).get(bot.name, bot)
-        include = tuple(str(path) for path in map(then, bot.include) if path.exists())
-        bot = replace(bot, path=bot.path and str(then(bot.path)), include=include)
-        return from_registration(bot, then(""), options)
+        home = (workspace / bot.path).parent if then(bot.path).is_file() else workspace / bot.path
+        bot = replace(
+            bot,
+            path=bot.path and str(then(bot.path)),
+            include=tuple(str(path) for path in map(then, bot.include) if path.exists()),
+            command=tuple(word_then(word, home) for word in bot.command),
+        )
+        entrant = from_registration(bot, then(""), options)
+        for module in borrowed_modules(entrant.bundle, entrant.player.entry):
+            if _scripts_in(module) != _scripts_in(then(module)):
+                raise UsageError(
+                    f"it imports {module}, which has changed since, but lies outside the bot's "
+                    "folder and so would play as it is now; move it beside the script"
+                )
     except ArenaError as error:
         message = str(error).replace(f"{tree}{os.sep}", "")
         raise UsageError(f"at commit {commit.id[:SHORT_HASH]}, {message}") from None
+    return entrant
+
+
+def _scripts_in(module: Path) -> list[bytes]:
+    return [path.read_bytes() for path in (module, *sorted(module.rglob("*.py"))) if path.is_file()]

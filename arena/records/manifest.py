@@ -66,6 +66,11 @@ class Player:
     def versioned_name(self) -> str:
         return f"{self.name}@{self.version[:SHORT_HASH]}"
 
+    @property
+    def full_name(self) -> str:
+        """With what was typed after its `@`, if it is an earlier version."""
+        return f"{self.name}@{self.origin}" if self.origin else self.name
+
     def is_same_bot(self, other: "Player") -> bool:
         return (self.name, self.version) == (other.name, other.version)
 

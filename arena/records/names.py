@@ -123,7 +123,7 @@ def shown_names(sources: Sequence[Mapping[str, Identity]]) -> list[dict[str, str
     def show(label: str, name: str, digest: str) -> str:
         versions = bearers[name]
         if len(versions) == 1 or not digest:
-            return name
+            return label if digest and len(versions[digest]) == 1 else name
         labels = [label for labels in versions.values() for label in labels]
         hashed = {f"{name}@{version[:SHORT_HASH]}" for version in versions}
         if len(set(labels) - hashed) == len(labels) == len(versions):

@@ -19,7 +19,7 @@ _SHOWN_DIGITS = 3  # of a parameter's range
 
 
 @dataclass(frozen=True, kw_only=True)
-class Step:
+class TuningStep:
     """A pair of games between two settings, which lie on either side of the values."""
 
     lead: float  # the first setting's points less the second's, from -2 to 2
@@ -30,14 +30,14 @@ class Step:
     fault: str = ""  # one of them, with the values that met it
 
 
-def read_steps(folder: Path, tuning: Tuning) -> list[Step]:
+def read_steps(folder: Path, tuning: Tuning) -> list[TuningStep]:
     """A last line that lacks its end was torn by a crash, and does not count."""
     path, steps = folder / STEPS_FILE, []
     lines = path.read_bytes().split(b"\n")[:-1] if path.exists() else []
     for number, line in enumerate(lines, 1):
         try:
             if line.strip():
-                steps.append(checks.converted(json.loads(line), Step))
+                steps.append(checks.converted(json.loads(line), TuningStep))
                 if len(steps[-1].values) != len(tuning.parameters):
                     raise ValueError
         except (ValueError, RecursionError):
@@ -57,13 +57,13 @@ def appending_steps(folder: Path) -> Iterator[BinaryIO]:
         yield stream
 
 
-def append_step(stream: BinaryIO, step: Step) -> None:
+def append_step(stream: BinaryIO, step: TuningStep) -> None:
     fields = {key: value for key, value in asdict(step).items() if value or key != "fault"}
     stream.write(json.dumps(fields).encode() + b"\n")
     stream.flush()
 
 
-def tuned_values(tuning: Tuning, steps: Sequence[Step]) -> dict[str, str]:
+def tuned_values(tuning: Tuning, steps: Sequence[TuningStep]) -> dict[str, str]:
     """As options: the mean over the later half of the steps, which evens out their noise."""
     later = steps[len(steps) // 2 :]
     return {

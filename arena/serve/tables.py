@@ -18,6 +18,7 @@ from arena.serve.library import View
 from arena.stats.present import ratings as words
 from arena.stats.present.match import MatchResult
 from arena.stats.present.numbers import percent
+from arena.stats.present.ratings import describe_no_games
 from arena.stats.ratings import RatingTable
 from arena.stats.summary import Record, records_of, results_in
 from mill_common.errors import UsageError
@@ -149,6 +150,9 @@ def standings(view: View, variant: str) -> Standings:
     """Of one variant, or with "" of all. Results are up to date even where the ratings are not."""
     table = table_of(view, variant)
     if table is None:
+        manifests = view.games.manifests.values()
+        if any(one.is_tuning or one.same_code for one in manifests):
+            return Standings(describe_no_games(*view.games.tournaments.values()))
         return Standings("No game has been finished yet.")
     answer, *remarks = view.snapshot.memo.get(("words", variant), partial(_sentences, view, table))
     if view.behind:

@@ -170,7 +170,7 @@ def is_decided(games: GameSet, source: int = 0) -> bool:
     if not sprt_of(games):
         return True
     match = count_match(games)
-    return match is not None and match.total.verdict != "undecided"
+    return match is not None and (match.check or match.total.verdict) != "undecided"
 
 
 def current_names(games: GameSet) -> dict[str, str]:

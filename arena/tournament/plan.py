@@ -174,7 +174,10 @@ def _entrants(
             f"add an opponent such as {' or '.join(DEFAULT_OPPONENTS[1:3])}"
         )
     if request.settings().check and entrants[0].player.is_same_bot(entrants[1].player):
-        entrants[1] = entrants[1].with_options({COPY: "2"})
+        one, other = (entrant.with_player(label=entrant.player.full_name) for entrant in entrants)
+        copy = other.with_options({COPY: "2"})
+        is_told_apart = one.player.label != other.player.label
+        return [one, copy.with_player(label=other.player.label) if is_told_apart else copy], []
     entrants = with_labels(entrants)
     return entrants, [
         entrant.player.label

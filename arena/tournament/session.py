@@ -237,6 +237,7 @@ class Match:
         self._sprt = session.manifest.settings.sprt
         self._waiting: dict[int, Game] = {}
         self._taken = 0  # pairs
+        self._failed = False  # a gate, by a forfeit of A's
         self._record = Counter[float]()  # A's games by their score
         self._columns = array("d"), array("q"), array("Q"), array("b")  # of `Pairs`, for a test
         self.tally: MatchTally | None = None  # of a test that has had a pair
@@ -255,7 +256,7 @@ class Match:
 
     @property
     def decided(self) -> bool:
-        return self.verdict != "undecided" or self._session.manifest.same_code
+        return self.verdict != "undecided" or self._failed or self._session.manifest.same_code
 
     def play(self, progress: OnProgress) -> None:
         if self.decided:
@@ -277,6 +278,9 @@ class Match:
         while first in waiting and first + 1 in waiting and not self.decided:
             pairs.append((waiting.pop(first), waiting.pop(first + 1)))
             first += 2
+            self._failed = session.manifest.settings.check and any(
+                game.termination in FORFEITS and not self._score(game) for game in pairs[-1]
+            )
         if self._sprt and pairs:
             self.tally = self._test(pairs)
             del pairs[self.tally.pairs - self._taken :]

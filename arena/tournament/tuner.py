@@ -11,6 +11,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -26,13 +27,13 @@ from arena.records.log.writer import open_log
 from arena.records.manifest import MAX_GAMES, Manifest, Parameter, Stage, Tuning
 from arena.records.schedule import Schedule, derive_seed
 from arena.records.tournament import Tournament
-from arena.records.tuning import Step, append_step, appending_steps, read_steps, tuned_values
+from arena.records.tuning import TuningStep, append_step, appending_steps, read_steps, tuned_values
 from arena.tournament.plan import Plan, finish_plan
 from arena.tournament.preflight import Preflight
 from arena.tournament.referee import Referee
 from arena.tournament.request import Change, Execution, TournamentOptions, Warn, even_games
 from arena.tournament.session import OnProgress, make_folder, plan_new, write_plan
-from arena.tournament.spsa import LAG, Spsa
+from arena.tournament.spsa import Spsa, steps_known_to
 from arena.workers.jobs import MAX_LOSSES, WorkLost
 from arena.workers.pool import run_job
 from mill_common.errors import ArenaError, UsageError
@@ -46,7 +47,8 @@ _SIDES = ("up", "down")
 _MATCH_SHARE = 0.25  # of the tuning's pairs
 _MATCH_PAIRS = (10, 1000)  # at least in each variant, and at most in all
 _MATCH_SLACK = 1.3  # for games that take longer with the tuned values
-_MATCH_START = 2.0  # seconds
+_MATCH_STARTS = 3  # how often the time until the first step is kept back for starting the bots
+_HOPELESS_PAIRS = 32  # if the first so many are all forfeits
 _HOW_TO_DECLARE = 'declare them as in OPTIONS = {"weight": arena.Option(0.5, low=0, high=2)}'
 
 
@@ -62,6 +64,7 @@ def create(
     request = TournamentOptions(bots=(bot, f"random:{COPY}=stand-in"), match=True, **options)
     plan = plan_new(request, execution, Preflight(execution, warn))
     entrant = plan.entrants[0]
+    entrant = entrant.with_player(label=entrant.player.full_name)
     stage = Stage(players=(entrant.player.label,), games=2)
     manifest = replace(plan.manifest, players=(entrant.player,), stages=(stage,))
     parameters = _parameters(entrant, manifest, execution)
@@ -189,12 +192,13 @@ class Tuner:
         return min(left, self._planned_time_left())
 
     def _planned_time_left(self) -> float:
-        """The match is to fit into the same time."""
+        """The match is to fit into the same time, and gets half of it at most."""
         if self.tuning.seconds is None or not self.steps:
             return math.inf
-        pace = self.steps[-1].elapsed / len(self.steps)
+        start, pace = self.steps[0].elapsed, self.steps[-1].elapsed / len(self.steps)
         match = _MATCH_SLACK * pace * self._match_pairs() * len(self.manifest.variants)
-        return self.tuning.seconds - (time.monotonic() - self._began) - match - _MATCH_START
+        match = min(match + _MATCH_STARTS * start, self.tuning.seconds / 2)
+        return self.tuning.seconds - (time.monotonic() - self._began) - match
 
     def _match_pairs(self) -> int:
         """In each variant."""
@@ -212,14 +216,14 @@ class Tuner:
         for step in itertools.takewhile(
             lambda step: step < (self.tuning.pairs or math.inf), itertools.count(len(self.steps))
         ):
-            while step - LAG >= len(self.steps):
+            while (known := steps_known_to(step)) > len(self.steps):
                 yield None
-            number = int.from_bytes(layout.pack(step, *self._values_after(step + 1 - LAG)))
+            number = int.from_bytes(layout.pack(step, *self._values_after(known)))
             yield range(number, number + 1)
 
-    def _take(self, pair: "_Pair") -> Step:
+    def _take(self, pair: "_Pair") -> TuningStep:
         values = self._spsa.moved(pair.step, self._values_after(pair.step), pair.lead)
-        step = Step(
+        step = TuningStep(
             lead=pair.lead,
             values=values,
             seconds=round(pair.seconds, 6),
@@ -231,10 +235,10 @@ class Tuner:
         return step
 
     def _check_it_plays(self) -> None:
-        if len(self.steps) == LAG and all(step.forfeits == 2 for step in self.steps):
+        if len(self.steps) >= _HOPELESS_PAIRS and all(step.forfeits == 2 for step in self.steps):
             raise ArenaError(
-                f"all of the first {2 * LAG} games were forfeited, so there is nothing to tune "
-                f"by; mend the bot and tune again. The first: {self.steps[0].fault}"
+                f"all of the first {2 * len(self.steps)} games were forfeited, so there is nothing "
+                f"to tune by; mend the bot and tune again. The first: {self.steps[0].fault}"
             )
 
     def _describe_values(self) -> str:
@@ -249,8 +253,8 @@ class Tuner:
         options = player.options | tuned_values(self.tuning, self.steps)
         version = self._entrant.bundle.digest(player.version, options)
         tuned = self._entrant.with_player(
-            label=name, name=name, version=version, options=options, origin="", commit="", spec=""
-        )
+            label=name, name=name, version=version, options=options
+        ).with_player(origin="", commit="", taken=datetime.now(UTC).isoformat())
         manifest = replace(
             self.manifest,
             players=(tuned.player, player),

@@ -40,12 +40,13 @@ def test_a_better_bot_passes_and_a_worse_one_fails(bots):
     assert "Is any as good, or 50 Elo worse?" in said
 
 
-def test_a_forfeit_fails_the_gate_however_well_the_bot_plays(bots):
+def test_a_forfeit_fails_the_gate_at_once(bots):
     row, said = gate("brittle.py", "any.py", "--name", "t", status=5)
-    crashes = len(arena.load("t").games(termination="forfeit"))
-    assert (row["verdict"], row["check"]) == ("yes", "forfeits")
-    assert (row["forfeits_a"], row["forfeits_b"]) == (crashes, 0) and crashes > 0
-    assert f"Check failed: brittle forfeited {crashes} of {row['games']} games." in said
+    [crashed] = arena.load("t").games(termination="forfeit")["id"]
+    assert (row["check"], row["forfeits_a"], row["forfeits_b"]) == ("forfeits", 1, 0)
+    assert row["games"] == crashed + crashed % 2
+    assert "Check failed: brittle forfeited 1 game, which ends the match." in said
+    assert "not finished" not in run("ratings", "t").output
     run("resume", "t", "--no-report", status=5)
 
 
@@ -73,12 +74,12 @@ def test_the_same_code_passes_without_a_game(bots, other):
     arena.match("any.py", "random", variants="achi", games=2, name="v1", workers=1)
     write("any.py", other)
     row, said = gate("any.py", "any@v1", "--name", "t", status=0)
-    assert (row["check"], row["games"]) == ("passed", 0)
+    assert (row["check"], row["games"], row["b"]) == ("passed", 0, "any@v1")
     assert (
         said == "Check passed: apart from comments the code is the same, so no game was played.\n"
     )
     assert arena.resume("t").match()["check"].iloc[-1] == "passed"
-    assert "not finished" not in run("ratings", "t").output
+    assert said in run("ratings", "t").output
 
 
 def test_other_data_options_or_code_are_played(bots):

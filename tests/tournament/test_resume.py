@@ -175,8 +175,8 @@ def test_a_changed_snapshot_or_a_newer_format_is_refused(workspace):
     snapshot.write_text(snapshot.read_text() + "# improved")
     assert "no longer holds the files" in run("resume", "t", "--games", 4, status=1).stderr
     manifest = Path("results/t/tournament.json")
-    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"format": 3}))
-    assert '"t" has format 3' in run("resume", "t", status=1).stderr
+    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"format": 4}))
+    assert '"t" has format 4' in run("resume", "t", status=1).stderr
 
 
 def test_the_recorded_command_repeats_a_league_with_two_versions_of_a_bot(workspace):

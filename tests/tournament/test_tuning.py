@@ -10,10 +10,10 @@ import pytest
 
 import arena
 from arena.records.manifest import Parameter, Tuning
-from arena.records.tuning import Step, tuned_values
+from arena.records.tuning import TuningStep, tuned_values
 from arena.tournament import tuner
 from arena.tournament.request import Budget
-from arena.tournament.spsa import LAG, Spsa
+from arena.tournament.spsa import Spsa, steps_known_to
 from in_process import run
 from running import games_of, write
 from samples import DATA
@@ -53,18 +53,21 @@ def test_spsa_finds_the_top_of_a_known_hill_from_noisy_pairs():
         gaps = ((float(options[p.name]) - best[p.name]) / (p.high - p.low) for p in parameters)
         return -500 * sum(gap**2 for gap in gaps)
 
-    spsa, dice, steps = Spsa(parameters, 1), random.Random(1), []
-    path = [tuple(one.default for one in parameters)]
-    for at in range(2000):
-        up, down = spsa.settings(at, path[max(0, at + 1 - LAG)])
-        assert up["whole"] != down["whole"] or up["whole"] in "18"
-        chance = 1 / (1 + 10 ** ((elo(down) - elo(up)) / 400))
-        lead = sum(1 if dice.random() < chance else -1 for _ in range(2))
-        path.append(spsa.moved(at, path[-1], lead))
-        steps.append(Step(lead=lead, values=path[-1], seconds=0, elapsed=0))
-    tuning = Tuning(parameters=tuple(parameters))
-    assert elo(tuned_values(tuning, [])) < -450
-    assert elo(tuned_values(tuning, steps)) > -5
+    def tuned(seed, length):
+        spsa, dice, steps = Spsa(parameters, seed), random.Random(seed), []
+        path = [tuple(one.default for one in parameters)]
+        for at in range(length):
+            up, down = spsa.settings(at, path[steps_known_to(at)])
+            assert up["whole"] != down["whole"] or up["whole"] in "18"
+            chance = 1 / (1 + 10 ** ((elo(down) - elo(up)) / 400))
+            lead = sum(1 if dice.random() < chance else -1 for _ in range(2))
+            path.append(spsa.moved(at, path[-1], lead))
+            steps.append(TuningStep(lead=lead, values=path[-1], seconds=0, elapsed=0))
+        return elo(tuned_values(Tuning(parameters=tuple(parameters)), steps))
+
+    assert tuned(1, 0) < -450
+    found = [tuned(seed, 2000) for seed in range(1, 11)]
+    assert min(found) > -20 and sum(found) / len(found) > -5
 
 
 def test_a_badly_set_value_is_mended_in_one_folder_and_with_the_same_processes(
@@ -106,11 +109,14 @@ def test_a_tuning_that_was_cut_off_ends_as_an_undisturbed_one_with_other_workers
     assert "cannot fall below 80" in run("resume", "cut", "--games", 2, status=2).stderr
     page = arena.load("cut").report("report").read_text(encoding="utf-8")
     assert "These are the values after 80 games; no match has tried them." in page
+    assert "own games are not kept, and its match has not begun" in run("ratings", "cut").output
     run("resume", "--workers", 1, "--no-report")
     command = json.loads(Path("results/cut/tournament.json").read_text())["command"]
-    run(*command[1:], "--name", "whole", "--workers", 2, "--no-report")
+    done = run(*command[1:], "--name", "whole", "--workers", 2, "--no-report")
     assert steps_of("cut") == steps_of("whole") and len(steps_of("cut")) == 100
-    assert games_of("cut") == games_of("whole") and len(games_of("cut")) == 50
+    assert [game.moves for game in games_of("cut")] == [game.moves for game in games_of("whole")]
+    assert "mybot-tuned against mybot@cut" in done.stdout
+    assert len(games_of("cut")) == 50
 
 
 def test_a_damaged_step_is_named(workspace):
@@ -127,7 +133,25 @@ def test_a_budget_alone_leaves_time_for_the_match(workspace, monkeypatch):
     monkeypatch.setattr(tuner, "time", clock)
     monkeypatch.setattr(Budget, "left_to_play", lambda *_: 100)
     results = arena.tune(write("mybot.py", BOT), budget="2m", name="t", workers=1, **PLAY)
-    assert (len(steps_of("t")), results.match()["games"].iloc[-1]) == (74, 2 * 19)
+    assert (len(steps_of("t")), results.match()["games"].iloc[-1]) == (76, 2 * 19)
+
+
+def test_a_slow_start_is_not_taken_for_slow_games(workspace, monkeypatch):
+    """The first pair comes after 10 seconds of the budget's 100, and the others take one."""
+    steps = workspace / "results" / "t" / "tuning.jsonl"
+    clock = SimpleNamespace(monotonic=lambda: steps.exists() and 10 + len(steps_of("t")))
+    monkeypatch.setattr(tuner, "time", clock)
+    monkeypatch.setattr(Budget, "left_to_play", lambda *_: 100)
+    arena.tune(write("mybot.py", BOT), budget="2m", name="t", workers=1, **PLAY)
+    assert len(steps_of("t")) == 43
+
+
+def test_options_in_the_registry_are_the_start_and_are_named_in_the_advice(workspace):
+    write("arena.toml", '[bots.mybot]\npath = "mybot.py"\noptions = { greed = 0 }')
+    write("mybot.py", BOT)
+    done = run("tune", "mybot:spare=1", *FLAGS, "--games", 600, "--no-report", "--in-process")
+    assert arena.load().tuning()["default"].tolist() == [0]
+    assert "arena.toml overrides greed, so change that too." in done.stdout
 
 
 def test_a_budget_that_ends_first_stops_the_tuning_and_claims_nothing(workspace, monkeypatch):

@@ -84,6 +84,47 @@ def test_a_workspace_may_lie_outside_the_bots_repository(author, workspace):
     assert resolve(f"{workspace}/mybot.py@git:main", elsewhere).player.version == first
 
 
+def test_a_revision_never_plays_todays_files_in_silence(author, workspace, monkeypatch):
+    write("src/brain.py", ANY)
+    write("borrower.py", BOT.replace("import helper", "import brain as helper"))
+    monkeypatch.syspath_prepend(workspace / "src")
+    Path("link.py").symlink_to("mybot.py")
+    write("bot.js", "// old")
+    with Path("arena.toml").open("a") as stream:
+        stream.write(f'[bots.js]\ncommand = "cat {workspace}/bot.js"\n')
+        stream.write('[bots.new]\ncommand = "cat new.js"\n')
+    specs = ("link.py", "js", "borrower.py")
+    before, _ = list(map(version, specs)), commit("First")
+    Path("link.py").unlink()
+    Path("link.py").symlink_to("borrower.py")
+    write("bot.js", "// new")
+    write("new.js", "// never committed")
+    assert [version(f"{spec}@git:main") for spec in specs] == before
+    with pytest.raises(arena.ArenaError, match=r"new\.js: no such file"):
+        version("new@git:main")
+    write("src/brain.py", TAKER)
+    with pytest.raises(arena.ArenaError, match=r"brain\.py, which has changed since"):
+        version("borrower.py@git:main")
+
+
+def test_line_ends_that_git_would_convert_make_no_other_version(author):
+    git("config", "core.autocrlf", "true")
+    git("config", "core.safecrlf", "false")
+    commit("First")
+    assert version("mybot@git:main") == version("mybot")
+
+
+def test_a_commit_that_the_checkout_lacks_is_not_called_older(author):
+    commit("First")
+    write("helper.py", TAKER)
+    commit("Second")
+    flags = ["--variant", "achi", "--games", 2, "--no-report", "--in-process", "--workers", 1]
+    assert "the older mybot@git:main~1" in run("match", "mybot", "mybot@git:main~1", *flags).stdout
+    git("checkout", "-q", "main~1")
+    said = run("match", "mybot", "mybot@git:main", *flags).stdout
+    assert "The records do not say which version is newer" in said
+
+
 def test_a_revision_that_cannot_be_had_says_why(author):
     def refusal(spec):
         return run("match", spec, "random", status=2).stderr
@@ -135,6 +176,7 @@ def test_the_history_has_every_version_with_its_commit_and_one_scale(author):
     assert [row["mu"] for row in rows] == [*map(pytest.approx, map(mu.get, versions[:2])), None]
     assert f"No games connect {rows[2]['bot']} with {rows[1]['bot']}" in done.stderr
     assert [version(row["bot"]) for row in rows] == versions
+    assert version(f"mybot.py@{versions[0][:7]}") == versions[0]
     assert list(arena.bot_history("mybot.py")["version"]) == versions
 
     write("helper.py", ANY + "# changed again")
@@ -158,18 +200,18 @@ def test_every_name_that_a_table_prints_can_be_typed_back(author):
     write("helper.py", TAKER)
     arena.match("mybot:a=1,b=2", "greedy", name="v1", seed=1, **PLAY)
     write("helper.py", TAKER + "# later")
-    bots = ["mybot", "mybot:a=1,b=2", "mybot@v1", "mybot@git:main", "loose.py", "random"]
+    bots = ["mybot", "mybot:a=1,b=2", "mybot@v1", "mybot:c=3@git:main", "loose.py", "random"]
     arena.run_tournament([*bots, first_move], name="v2", seed=2, **PLAY | {"games": 2})
     arena.match("mybot", "mybot:a=1,b=2@v1", name="v3", seed=3, **PLAY | {"games": 2})
     tables = [arena.load(names).ratings() for names in ("v2", ["v1", "v2", "v3"])]
     shutil.rmtree("results/v1")  # v2 has that version too
     names = {bot: digest for rows in tables for bot, digest in rows[["bot", "version"]].to_numpy()}
-    assert {"mybot:a=1,b=2@v1", "mybot@git:main", "loose"} < names.keys()
+    assert {"mybot:a=1,b=2@v1", "mybot:c=3@git:main", "loose"} < names.keys()
     unnamed = names.pop("first_move")
     assert {bot: version(bot) for bot in names} == names
     assert "first_move@v2 is the code that played" in run("run", "first_move", status=2).stderr
     assert version("first_move@v2") == unnamed
-    assert len(arena.load("v2").games(bot="mybot@git:main")) == 12
+    assert len(arena.load("v2").games(bot="MyBot@git:main:c=3")) == 12
 
 
 def test_a_version_that_joins_later_is_first_seen_then(author):

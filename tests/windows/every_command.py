@@ -34,6 +34,8 @@ SESSION = {
     f"run mine ada perfect --games 4 --name t --no-report {QUICK}": "perfect",
     "resume t --games 6 --no-report": "6 games to play",
     "match greedy random --sprt 0 200 --variant morris --seed 1 --no-report": "Yes",
+    "bot history mine": "mine@",
+    f"tune tunable.py --games 4 --no-report {QUICK}": "Tuned in 4 games",
     "simulate mlynek --games 1000 --seed 1": "1,000",
     "ratings t": "perfect",
     "advantage t": "mlynek",
@@ -55,6 +57,7 @@ def test_no_command_is_left_out():
 
 
 def test_a_session_of_commands(workspace):
+    write("tunable.py", dedent(NAIVE) + "import arena\nOPTIONS = {'a': arena.Option(1, 0, 2)}")
     with zipfile.ZipFile("class.zip", "w") as archive:
         for name in ("ada", "żuk"):
             archive.writestr(f"{name}/bot.py", dedent(NAIVE) + f"# {name}\n")

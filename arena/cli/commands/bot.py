@@ -31,7 +31,7 @@ from mill_common.words import plural, shorten, some_of
 if TYPE_CHECKING:
     from arena.tournament.bots.checking import Trial
     from arena.tournament.bots.class_intake import Additions
-    from arena.tournament.bots.history import History
+    from arena.tournament.bots.history import BotHistory
 
 _LISTED_FILES = 20
 _LISTED_BOTS = 10
@@ -279,7 +279,7 @@ def print_bots(rows: list[dict[str, Any]], output_format: str) -> None:
     print_rows(rows, [Column(key) for key in shown], output_format)
 
 
-def print_history(history: "History", output_format: str) -> None:
+def print_history(history: "BotHistory", output_format: str) -> None:
     from arena.stats.present.numbers import absent
     from arena.stats.present.ratings import describe_interval, describe_scale
 

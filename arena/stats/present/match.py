@@ -7,6 +7,7 @@ from arena.stats.match import MatchCount, MatchTally, count_match
 from arena.stats.scores import BOUND
 from mill_common.words import listing, plural
 
+SAME_CODE = "Check passed: apart from comments the code is the same, so no game was played."
 _LOPSIDED = 0.1  # how much longer one arm of an interval may be than the other, beside a ±
 
 
@@ -52,16 +53,18 @@ class MatchResult(MatchCount):
         """Of a gate, which always speaks of A."""
         a, b, own = self.a, self.b, self._forfeits(0)
         if self.same_code:
-            return "Check passed: apart from comments the code is the same, so no game was played."
+            return SAME_CODE
         margin = f"{-self.total.sprt[0]:g} Elo"
         if self.check == "forfeits":
-            return f"Check failed: {a} forfeited {own:,} of {plural(2 * self.total.pairs, 'game')}."
+            return f"Check failed: {a} forfeited {plural(own, 'game')}, which ends the match."
         if self.check == "worse":
             return f"Check failed: {a} is worse than {b}."
         if self.check == "undecided":
             return f"Check undecided: these games cannot tell whether {a} trails {b} by {margin}."
         gifts = plural(self._forfeits(1), "game")
         but = f" But {b} forfeited {gifts}, which makes it an easy test." * bool(self._forfeits(1))
+        if self.total.draws == 2 * self.total.pairs:
+            but = " But every game was drawn, so try a --variant that tells more."
         return f"Check passed: {a} does not trail {b} by {margin}, and forfeited nothing.{but}"
 
     @property
@@ -92,7 +95,7 @@ class MatchResult(MatchCount):
             f"{one} against {other}: {describe_elo(total)}.",
             *(f"In {name}: {describe_elo(tally)}." for name, tally in parts.items()),
         ]
-        if self.total.llr is not None:
+        if self.total.llr is not None and self.check != "forfeits":
             low, high = self.total.sprt
             asked = f"Does {self.a} lead by {high:g} Elo, or only by {low:g}?"
             if self.is_gate:

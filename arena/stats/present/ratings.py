@@ -7,10 +7,10 @@ import pandas as pd
 
 from arena.records.game import UNNAMED
 from arena.records.loading.game_set import GameSet
-from arena.records.tournament import command_for
+from arena.records.tournament import Tournament, command_for
 from arena.stats.fit import DRAWN
 from arena.stats.present.conditions import Conditions, varying_helps
-from arena.stats.present.match import MatchResult
+from arena.stats.present.match import SAME_CODE, MatchResult
 from arena.stats.present.numbers import MISSING, absent, chance, percent
 from arena.stats.ratings import ANCHOR, AT_LEAST, AT_MOST, CONVINCING, TIED, RatingTable, Surprise
 from arena.stats.sample import Sample, by_variant
@@ -227,10 +227,26 @@ def describe_skipped(games: int) -> str:
     )
 
 
+def describe_no_games(*tournaments: Tournament) -> str:
+    """Of sources that hold no finished game. A tuning and a gate may have their reasons."""
+    match tournaments:
+        case [one] if one.manifest.is_tuning:
+            resume = command_for("resume", one.folder)
+            return (
+                "The tuning's own games are not kept, and its match has not begun. Its report has "
+                f"the values so far. If it has stopped, `{resume}` goes on."
+            )
+        case [one] if one.manifest.same_code:
+            return SAME_CODE
+    return "There are no finished games yet."
+
+
 def describe_unfinished(games: GameSet) -> str:
     """The tournaments that have games left to play, and the games that have no result."""
     unfinished = int(games.frame["score"].isna().sum())
-    sentences = ["There are no finished games yet."] if unfinished == len(games.frame) else []
+    sentences = []
+    if unfinished == len(games.frame):
+        sentences = [describe_no_games(*games.tournaments.values())]
     stopped = list(shortfalls(games))
     for folder, progress, waiting in stopped[:_LISTED]:
         sentences.append(
@@ -304,9 +320,8 @@ def describe_unconnected(versions: pd.DataFrame) -> str:
     if not apart:
         return ""
     return (
-        f"No games connect {listing(apart)} with {rated[-1]}, so "
-        f"{'it has' if len(apart) == 1 else 'they have'} no rating on its scale. A match "
-        "between them would connect them."
+        f"No games connect {listing(apart)} with {rated[-1]}, so no rating can compare them. A "
+        "match between them would give one."
     )
 
 

@@ -8,11 +8,12 @@ import pandas as pd
 from arena.records.loading.game_set import GameSet
 from arena.records.manifest import Manifest, Tuning
 from arena.records.tournament import as_source, command_for
-from arena.records.tuning import Step, read_steps, tuned_values
+from arena.records.tuning import TuningStep, read_steps, tuned_values
 from arena.stats.present.match import MatchResult
 from mill_common.words import listing, plural
 
 _EDGE = 0.03  # of a range
+_TELLING = 20  # pairs
 
 
 @dataclass(frozen=True)
@@ -20,7 +21,7 @@ class TuningResult:
     games: GameSet
     manifest: Manifest
     tuning: Tuning
-    steps: list[Step]
+    steps: list[TuningStep]
 
     @staticmethod
     def of(games: GameSet) -> "TuningResult | None":
@@ -71,10 +72,14 @@ class TuningResult:
                 f"running, `{command_for('resume', folder)}` goes on with the tuning.",
                 *self._cautions(),
             ]
-        tuned, match = self.manifest.players[0], MatchResult.of(self.games)
+        (tuned, usual), match = self.manifest.players, MatchResult.of(self.games)
         advice = "Keep the defaults: the match has not shown these values to be better."
-        if match and match.total.verdict == "yes":
+        if match is None:
+            advice = "No match has tried them yet."
+        elif match.total.verdict == "yes":
             advice = "To keep them, make them the defaults in the bot's OPTIONS."
+            if stored := [one.name for one in self.tuning.parameters if one.name in usual.options]:
+                advice += f" arena.toml overrides {listing(stored)}, so change that too."
         name = f"{tuned.base_name}@{as_source(folder)}"
         return [f"Tuned in {games}; {name} plays with these values. {advice}", *self._cautions()]
 
@@ -86,7 +91,7 @@ class TuningResult:
                 f"The bot forfeited {forfeits:,} of those games, which counted as losses. "
                 f"The first: {first}"
             )
-        if self.steps and not any(step.lead for step in self.steps):
+        if len(self.steps) >= _TELLING and not any(s.lead or s.forfeits for s in self.steps):
             sentences.append(
                 "No pair of games told two settings apart. Does the bot read these options in "
                 "every game, and can it win in these variants?"

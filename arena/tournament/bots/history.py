@@ -25,7 +25,7 @@ from mill_common.words import shorten
 
 
 @dataclass(frozen=True)
-class History:
+class BotHistory:
     rows: list[dict[str, Any]]  # one for each version and set of options, the oldest first
     table: RatingTable  # of all the bots of those tournaments
     games: GameSet
@@ -39,7 +39,7 @@ def history_of(
     variant: VariantLike | None = None,
     method: str = "trueskill",
     anchor: str | None = None,
-) -> History:
+) -> BotHistory:
     """The ratings are fitted to all the games of the tournaments that the bot was in."""
     typed = split_options(split_version(typed)[0])[0]
     present = find_bot(typed, workspace)
@@ -84,7 +84,7 @@ def history_of(
     remarks = [describe_unconnected(versions)]
     if now and not any(row["current"] for row in rows):
         remarks.append(f"As it is now, {name} has not played.")
-    return History(rows, table, games, list(filter(None, remarks)))
+    return BotHistory(rows, table, games, list(filter(None, remarks)))
 
 
 def _present_version(typed: str, workspace: Path) -> str:
