@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from arena.api.caller import Setting, flags_of, path_of, warn
+from arena.api.caller import Setting, file_of, flags_of, path_of, warn
 from arena.players.names import read_options
 from arena.records.tournament import VariantLike, Variants
 from arena.tournament.bots import adding, checking
@@ -25,7 +25,9 @@ def add_bots(
     include: Texts | None = None,
     entry: str | Iterable[str] | None = None,
     command: str | None = None,
+    build: str | None = None,
     protocol: str | None = None,
+    contest: PathLike | None = None,
     options: Mapping[str, object] | None = None,
     workspace: PathLike = ".",
     **settings: Setting,
@@ -36,6 +38,9 @@ def add_bots(
     """
     if not isinstance(options, Mapping | None):
         raise WrongTypeError.of("options are a mapping from names to values", options)
+    rules = TournamentOptions(
+        contest=file_of("contest", contest, workspace), **flags_of(add_bots, settings)
+    )
     given = AddOptions(
         paths=checks.texts("paths", paths),
         name=None if name is None else checks.text("name", name),
@@ -43,11 +48,13 @@ def add_bots(
         include=checks.texts("include", include),
         entries=checks.texts("entry", entry),
         command=None if command is None else checks.text("command", command),
+        build=None if build is None else checks.text("build", build),
         protocol=None if protocol is None else checks.text("protocol", protocol),
         options=read_options(
             f"{checks.text('an option', k)}={v}" for k, v in (options or {}).items()
         ),
-        settings=TournamentOptions(**flags_of(add_bots, settings)).settings(),
+        settings=rules.settings(),
+        contest=rules.contest,
     )
     added = adding.add_bots(given, Execution(workspace=path_of("workspace", workspace)), warn)
     added.check()
@@ -60,6 +67,7 @@ def add_bots(
             "problem": str(bot.error or ""),
             "uses": bot.uses,
             "same_as": tuple(other for other in twins.get(bot.name, ()) if other != bot.name),
+            "starter": bot.is_starter,
         }
         for bot in added.bots
     )
@@ -72,6 +80,7 @@ def check_bots(
     games: int = checking.GAMES,
     seed: int = 0,
     clock: str | None = None,
+    contest: PathLike | None = None,
     workers: int | None = None,
     workspace: PathLike = ".",
     **settings: Setting,
@@ -83,6 +92,7 @@ def check_bots(
         "games": games,
         "seed": seed,
         "clock": clock,
+        "contest": file_of("contest", contest, workspace),
     }
     trials = checking.check_bots(checks.texts("bots", bots), execution, warn, **options)
     return pd.DataFrame(row for trial in trials for row in trial.rows())

@@ -20,6 +20,11 @@ def path_of(what: str, given: PathLike, workspace: Path = Path()) -> Path:
     return workspace / checks.text(what, given)
 
 
+def file_of(what: str, given: PathLike | None, workspace: PathLike) -> Path | None:
+    """As `path_of`, for a file that may be left out."""
+    return None if given is None else path_of(what, given, path_of("workspace", workspace))
+
+
 def flags_of(function: Callable[..., Any], settings: Mapping[str, Setting]) -> dict[str, Any]:
     """The settings, if the function takes them all. One of another function is refused too."""
     own = inspect.signature(function).parameters.keys() - {"settings"}

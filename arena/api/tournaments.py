@@ -9,7 +9,7 @@ from typing import Any
 
 import pandas as pd
 
-from arena.api.caller import Setting, flags_of, path_of, warn
+from arena.api.caller import Setting, file_of, flags_of, path_of, warn
 from arena.api.results import Results, load
 from arena.players.names import AnyBot
 from arena.records.manifest import FLAGS
@@ -34,6 +34,7 @@ def run_tournament(
     seed: int | None = None,
     clock: str | None = None,
     openings: PathLike | None = None,
+    contest: PathLike | None = None,
     gauntlet: Bots | None = None,
     pairing: str | None = None,
     rounds: int | None = None,
@@ -55,6 +56,7 @@ def run_tournament(
         seed=seed,
         clock=clock,
         openings=openings,
+        contest=file_of("contest", contest, workspace),
         gauntlet=gauntlet,
         pairing=pairing,
         rounds=rounds,
@@ -79,6 +81,7 @@ def match(
     seed: int | None = None,
     clock: str | None = None,
     openings: PathLike | None = None,
+    contest: PathLike | None = None,
     budget: Duration | None = None,
     workers: int | None = None,
     cluster: str | None = None,
@@ -98,6 +101,7 @@ def match(
         seed=seed,
         clock=clock,
         openings=openings,
+        contest=file_of("contest", contest, workspace),
         **flags_of(match, settings),
     )
     execution = Execution(
@@ -115,6 +119,7 @@ def tune(
     seed: int | None = None,
     clock: str | None = None,
     openings: PathLike | None = None,
+    contest: PathLike | None = None,
     budget: Duration | None = None,
     workers: int | None = None,
     cluster: str | None = None,
@@ -123,6 +128,7 @@ def tune(
 ) -> Results:
     """Does what `arena tune` does. The result's `tuning()` has the values and the verdict."""
     options: dict[str, Any] = {"variants": variants, "name": name, "seed": seed, "clock": clock}
+    options["contest"] = file_of("contest", contest, workspace)
     options |= {"openings": openings, **flags_of(tune, settings)}
     execution = Execution(
         workspace=path_of("workspace", workspace), workers=workers, cluster=cluster, budget=budget
@@ -172,6 +178,7 @@ def dry_run(
     if resume is None:
         known = inspect.signature(TournamentOptions).parameters.keys() - {"flags"}
         checks.keywords("dry_run", options, [*known, *FLAGS, "budget", "workers", "cluster"])
+        options["contest"] = file_of("contest", options.get("contest"), workspace)
         found = forecast_new(TournamentOptions(bots=bots, **options), execution, warn)
     elif bots is not None:
         raise UsageError("a tournament to resume has its bots already; enter more with add=")

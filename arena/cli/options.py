@@ -101,6 +101,12 @@ time_options = together(
         "--clock", metavar="BASE+INC", help="Seconds for the whole game, plus seconds per turn."
     ),
 )
+contest_option = click.option(
+    "--contest",
+    type=click.Path(dir_okay=False),
+    metavar="FILE",
+    help="Take the variants, limits and forbidden imports from this file. A flag comes before it.",
+)
 guard_options = together(*map(setting_option, ("start_time", "memory", "sandbox")))
 method_option = click.option(
     "--method",
@@ -146,6 +152,7 @@ running_options = together(
     format_option,
 )
 game_options = together(
+    contest_option,
     variants_option,
     click.option("--name", help="The folder in results/.  [default: the date and time]"),
     seed_option,

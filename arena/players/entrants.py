@@ -10,6 +10,7 @@ from arena import system
 from arena.players.bundle import Bundle, before_checkout
 from arena.players.gathering import (
     gather_program,
+    gather_project,
     gather_script,
     left_out,
     read_files,
@@ -25,7 +26,7 @@ from arena.players.names import (
     split_options,
     with_options,
 )
-from arena.players.registry import Registration
+from arena.players.registry import Registration, described
 from arena.players.source_code import without_comments
 from arena.records.manifest import SHORT_HASH, Player
 from mill_common.errors import ArenaError, UsageError
@@ -62,8 +63,12 @@ def from_registration(
     """With the files that its options name. `options` are those given after the colon."""
     path = workspace / bot.path if bot.path else None
     includes = [workspace / name for name in bot.include]
-    entry, command = "", bot.command
-    if command:
+    own = described(bot, path) if path and not bot.command else None
+    bot = own or bot
+    entry, command, build = "", bot.command, bot.build
+    if own or build:
+        bundle, command, build = gather_project(path or workspace, command, build)
+    elif command:
         bundle, command = gather_program(path, workspace, command, includes)
     else:
         bundle, entry = gather_script(path or workspace, includes)
@@ -73,10 +78,11 @@ def from_registration(
     player = Player(
         label=bot.name,
         name=bot.name,
-        version=bundle.digest(kind, entry, command, dict(bot.options)),
+        version=bundle.digest(kind, entry, command, dict(bot.options), *[build] * bool(build)),
         kind=kind,
         entry=entry,
         command=command,
+        build=build,
         options=dict(bot.options),
         files=tuple(bundle.files),
         checksum=bundle.digest(),
@@ -135,7 +141,7 @@ def have_same_code(one: Entrant, other: Entrant) -> bool:
             )
             for name, digest in bundle.hashes().items()
         }
-        return [player.kind, player.command, options, files]
+        return [player.kind, player.command, player.build, options, files]
 
     return essence(one) == essence(other)
 

@@ -1,11 +1,13 @@
 """Decides which files belong to a bot, and reads them."""
 
 import ast
+import fnmatch
 import os
 import shutil
 import sys
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from importlib.machinery import EXTENSION_SUFFIXES
 from importlib.util import find_spec
 from pathlib import Path, PurePath, PurePosixPath
@@ -19,6 +21,7 @@ from mill_common.decoding import EncodingGuessed, describe_guess
 from mill_common.errors import UsageError
 
 ENTRY = "bot.py"
+_COMPILED = (".o", ".obj", ".class", ".exe")
 _CLUTTER = ("__pycache__", "__MACOSX", "Thumbs.db", "desktop.ini", "arena.toml")
 
 
@@ -56,6 +59,8 @@ def _readable(bundle: Bundle) -> Bundle:
 
 def _near_miss(folder: Path) -> str:
     """Points to a `Bot.py`, or to the extra folder that unpacking an archive makes."""
+    if any(folder.glob("*.*")) and not any(folder.rglob("*.[Pp][Yy]*")):
+        return "; a program in another language needs a bot.toml, or --command"
     found = sorted([*folder.glob("[Bb][Oo][Tt].[Pp][Yy]*"), *folder.glob(f"*/{ENTRY}")])
     return f"; it has {found[0].relative_to(folder)}" if found else ""
 
@@ -83,6 +88,45 @@ def gather_program(
             files.append(found)
             words[at] = ("./" if at == 0 else "") + _name_within(base, found)
     return read_files(base, [*files, *_included(base, includes)]), tuple(words)
+
+
+def gather_project(
+    folder: Path, command: Sequence[str], build: Sequence[str]
+) -> tuple[Bundle, tuple[str, ...], tuple[str, ...]]:
+    """A folder and nothing else, with its command and its build as they are to run there.
+
+    What an author's own build has left is no part of it. A build's wildcards are filled in.
+    """
+    if not folder.is_dir():
+        raise UsageError(f"{folder}: a bot that is built needs a folder of its own")
+    target = (folder / command[0]).resolve()
+
+    def is_leftover(path: Path) -> bool:
+        if path.resolve() != target:
+            return path.suffix.lower() in _COMPILED
+        with path.open("rb") as stream:
+            return b"\0" in stream.read(1024)
+
+    files = (path for path in folder_files(folder) if not (build and is_leftover(path)))
+    bundle = read_files(folder, files)
+
+    def located(words: Sequence[str], may_be_built: bool) -> tuple[str, ...]:
+        name = PurePosixPath(words[0].replace("\\", "/")).as_posix()
+        if (not _is_path(words[0]) or Path(words[0]).anchor) and shutil.which(words[0]):
+            return tuple(words)
+        if name not in bundle.files and not may_be_built:
+            raise UsageError(f'cannot find the program "{words[0]}"')
+        return (f"./{name}", *words[1:])
+
+    def matching(word: str) -> list[str]:
+        names = (name for name in bundle.files if name.count("/") == word.count("/"))
+        return ("*" in word and fnmatch.filter(names, word)) or [word]
+
+    command = located(command, may_be_built=bool(build))
+    build = build and located([name for word in build for name in matching(word)], False)
+    programs = {words[0].removeprefix("./") for words in (command, build) if words}
+    executable = bundle.executable | programs.intersection(bundle.files)
+    return replace(bundle, executable=executable), command, tuple(build)
 
 
 def _is_installed(word: str, found: Path, base: Path) -> bool:

@@ -1,14 +1,11 @@
-"""What a teacher may want to know of a script: what it borrows from us, whom it equals, and
+"""What a teacher may want to know of a script: what it borrows from us or may not import, and
 what would fail in the sandbox or on another system.
 """
 
 import ast
-import codecs
-import hashlib
 import re
 import sys
-from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from importlib.machinery import PathFinder
 from importlib.util import find_spec
@@ -56,13 +53,35 @@ _SANDBOX_VARIABLES = {*FIXED, "HOME", "TMPDIR", "LANG", "PATH", "PYTHONPATH"}
 
 def uses_of(bundle: Bundle, entry: str) -> tuple[str, ...]:
     """Those of USES that the bot's code names. Code that hides a name gets past this."""
-    code = playing_code(bundle, entry)
-    found = set()
-    for file in {one.file for one in code}:
-        for name in _full_names([one for one in code if one.file == file]):
-            fitting = (use for start, use in _USE_OF.items() if f"{name}.".startswith(f"{start}."))
-            found.add(next(fitting, ""))
+    found = {_use_of(name) for _, name in _named(bundle, entry)}
     return tuple(use for use in USES if use in found)
+
+
+def find_forbidden(bundle: Bundle, entry: str, forbidden: Collection[str]) -> str:
+    """Why a contest refuses the bot, or "". A tool of ours is forbidden under all its names."""
+    own = {part.partition(".")[0] for file in bundle.files for part in file.split("/")}
+    for file, name in _named(bundle, entry) if forbidden else ():
+        is_own = name.partition(".")[0] in own - PROTECTED_MODULES
+        for start in () if is_own else forbidden:
+            is_alike = _use_of(name) == _use_of(start) and _use_of(name) not in ("", ENGINE)
+            if is_alike or _begins(name, start):
+                return f"{file} imports {name if is_alike else start}, which the contest forbids"
+    return ""
+
+
+def _named(bundle: Bundle, entry: str) -> Iterator[tuple[str, str]]:
+    """Each file that may run, with each of its `_full_names`."""
+    code = playing_code(bundle, entry)
+    for file in dict.fromkeys(one.file for one in code):
+        yield from ((file, name) for name in _full_names([one for one in code if one.file == file]))
+
+
+def _use_of(name: str) -> str:
+    return next((use for start, use in _USE_OF.items() if _begins(name, start)), "")
+
+
+def _begins(name: str, start: str) -> bool:
+    return f"{name}.".startswith(f"{start}.")
 
 
 def _full_names(code: list[Found]) -> Iterator[str]:
@@ -83,28 +102,6 @@ def _full_names(code: list[Found]) -> Iterator[str]:
             yield f"arena.{rest}"
         elif first and first not in own and "arena.*" in names:
             yield f"arena.{first}"
-
-
-def code_hash(bundle: Bundle) -> str:
-    """The same for bots whose scripts differ only in their names and the ends of their lines."""
-    scripts = (bundle.files[name] for name in bundle.files if name.lower().endswith(".py"))
-    plain = (
-        b"\n".join(
-            line.rstrip() for line in text.removeprefix(codecs.BOM_UTF8).splitlines()
-        ).strip()
-        for text in scripts
-    )
-    hashes = sorted(hashlib.sha256(text).digest() for text in plain if text)
-    return hashlib.sha256(b"".join(hashes)).hexdigest() if hashes else ""
-
-
-def equal_groups(hashes: Mapping[str, str]) -> list[list[str]]:
-    """The bots that have the same code, from each one's `code_hash`."""
-    groups = defaultdict(list)
-    for name, digest in sorted(hashes.items()):
-        if digest:
-            groups[digest].append(name)
-    return [group for group in groups.values() if len(group) > 1]
 
 
 def find_pitfalls(bundle: Bundle, entry: str, written: Collection[str] = ()) -> list[str]:

@@ -231,7 +231,7 @@ def _exported(
             bot,
             path=bot.path and str(then(bot.path)),
             include=tuple(str(path) for path in map(then, bot.include) if path.exists()),
-            command=tuple(word_then(word, home) for word in bot.command),
+            command=tuple(word if bot.build else word_then(word, home) for word in bot.command),
         )
         entrant = from_registration(bot, then(""), options)
         for module in borrowed_modules(entrant.bundle, entrant.player.entry):

@@ -1,25 +1,27 @@
-"""`arena.toml`: the bots that are registered in a workspace."""
+"""`arena.toml`: the bots that are registered in a workspace; and a program's own `bot.toml`."""
 
 import os
 import re
 import shlex
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
 from arena import system
+from arena.players.gathering import ENTRY
 from arena.players.names import BUILTIN_BOTS, check_name, read_options
+from arena.players.starters import DESCRIPTION
 from arena.records.tournament import as_on_disk
 from mill_common.decoding import read_text
-from mill_common.errors import ArenaError, UsageError
+from mill_common.errors import ArenaError, InputError, UsageError
 from mill_common.files import exists, locked, write_atomically
-from mill_common.toml import forgiving_toml_text
+from mill_common.toml import forgiving_toml_text, read_toml
 from mill_common.words import composed, did_you_mean, shorten
 
 REGISTRY_FILE = "arena.toml"
@@ -28,7 +30,9 @@ FORMAT = 1
 _MAX_BYTES = 1 << 20
 _UNREADABLE = (TOMLKitError, UsageError, RecursionError)
 _TOP_KEYS = ("format", "bots")
-_KEYS = ("path", "include", "command", "protocol", "options")
+_KEYS = ("path", "include", "command", "build", "protocol", "options")
+_DESCRIPTION_KEYS = ("command", "build", "protocol")
+_SHELL_WORDS = ("&&", "||", "|", ";", ">", ">>")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,6 +43,7 @@ class Registration:
     path: str = ""
     include: tuple[str, ...] = ()
     command: tuple[str, ...] = ()
+    build: tuple[str, ...] = ()
     protocol: str = "line"
     options: Mapping[str, str] = field(default_factory=dict)
 
@@ -52,6 +57,41 @@ def split_command(text: str) -> tuple[str, ...]:
     if not words or "\0" in text:
         raise UsageError(f'"{shorten(text)}" names no program')
     return words
+
+
+def split_build(text: str | None) -> tuple[str, ...]:
+    """The words of a build, or none."""
+    words = split_command(text) if text and text.strip() else ()
+    if shell := next((word for word in words if word in _SHELL_WORDS), ""):
+        raise UsageError(
+            f'no shell sees the build, so "{shell}" means nothing in it; '
+            "put its steps into a Makefile, or use sh -c"
+        )
+    return words
+
+
+def described(bot: Registration, folder: Path) -> Registration | None:
+    """The bot as the `bot.toml` in its folder has it. One with no command is a script's own file.
+
+    A stranger may have written it, so it can name no program but an installed one or its own.
+    """
+    path = folder / DESCRIPTION
+    try:
+        data = read_toml(path, _MAX_BYTES, _DESCRIPTION_KEYS) if path.is_file() else {}
+        if not data or ((folder / ENTRY).exists() and "command" not in map(str.lower, data)):
+            return None
+        data = _with_keys(data, _DESCRIPTION_KEYS, "it")
+        if "command" not in data:
+            raise UsageError('it needs a "command", as in: command = "node bot.js"')
+        found = _with_program(bot, data, "it")
+        for word in (*found.command[:1], *found.build[:1]):
+            if PureWindowsPath(word).anchor or os.pardir in PureWindowsPath(word).parts:
+                raise UsageError(f'"{shorten(word)}" lies outside the bot\'s folder')
+    except ArenaError as error:
+        if isinstance(error, InputError) and (folder / ENTRY).exists():
+            return None
+        raise UsageError(f"{DESCRIPTION}: {str(error).removeprefix(f'{path}: ')}") from None
+    return found
 
 
 def stored_path(path: str, workspace: Path) -> str:
@@ -111,7 +151,7 @@ def unregister(workspace: Path, name: str) -> None:
 
 def check_storable(bot: Registration) -> None:
     """Refuses what TOML cannot hold: a path in a legacy encoding, as some archives leave them."""
-    for text in (bot.path, *bot.include, *bot.command):
+    for text in (bot.path, *bot.include, *bot.command, *bot.build):
         try:
             text.encode()
         except UnicodeEncodeError:
@@ -123,6 +163,7 @@ def _table(bot: Registration) -> dict[str, object]:
         "path": bot.path,
         "include": list(bot.include),
         "command": shlex.join(bot.command),
+        "build": shlex.join(bot.build),
         "protocol": bot.protocol if bot.command else "",
         "options": dict(bot.options),
     }
@@ -235,24 +276,35 @@ def _registration(name: str, table: object) -> Registration:
     include = data.pop("include", [])
     include = include if isinstance(include, list) else [include]
     options = data.pop("options", {})
-    for key, value in [*data.items(), *(("include", item) for item in include)]:
-        if not isinstance(value, str) or "\0" in value:
-            raise UsageError(f'"{key}" in {place} must be text in quotes')
+    _check_texts([("path", data.get("path", "")), *(("include", item) for item in include)], place)
     if not isinstance(options, dict):
         raise UsageError(f'"options" in {place} must be a table')
     if not data.get("path", "").strip() and "command" not in data:
         raise UsageError(f'{place} needs a "path" or a "command"')
-    protocol = data.get("protocol", "line").strip().lower()
-    if protocol not in PROTOCOLS:
-        raise UsageError(f'"protocol" in {place} must be {" or ".join(PROTOCOLS)}')
-    return Registration(
+    bot = Registration(
         name=name,
-        path=data.get("path", ""),
+        path=data.pop("path", ""),
         include=tuple(include),
-        command=split_command(data["command"]) if "command" in data else (),
-        protocol=protocol,
         options=read_options(
             f"{key}={str(value).lower() if isinstance(value, bool) else value}"
             for key, value in options.items()
         ),
     )
+    return _with_program(bot, data, place)
+
+
+def _with_program(bot: Registration, data: Mapping[str, Any], place: str) -> Registration:
+    _check_texts(data.items(), place)
+    protocol = data.get("protocol", "line").strip().lower()
+    if protocol not in PROTOCOLS:
+        raise UsageError(f'"protocol" in {place} must be {" or ".join(PROTOCOLS)}')
+    if "build" in data and "command" not in data:
+        raise UsageError(f'{place} has a "build", and needs the "command" that runs its result')
+    command = split_command(data["command"]) if "command" in data else ()
+    return replace(bot, command=command, build=split_build(data.get("build")), protocol=protocol)
+
+
+def _check_texts(items: Iterable[tuple[str, object]], place: str) -> None:
+    for key, value in items:
+        if not isinstance(value, str) or "\0" in value:
+            raise UsageError(f'"{key}" in {place} must be text in quotes')

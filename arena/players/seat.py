@@ -13,6 +13,7 @@ from mill_engine.position import Position
 
 GRACE = 0.005  # seconds past the limit in which a reply still counts: the way back is ours
 
+LAST_LINES = 12  # of a bot's output, in an error
 MAX_NOTES = 10  # in one turn
 MAX_TEXT = 200
 TIME = "time"  # the referee's own note
@@ -34,7 +35,7 @@ class RetryableForfeit(Forfeit):
 
 def with_last_lines(failure: str, printed: str) -> str:
     """An error's message, with the end of the bot's output under it."""
-    return "\n    ".join([failure, *printed.rstrip().splitlines()[-12:]])
+    return "\n    ".join([failure, *printed.rstrip().splitlines()[-LAST_LINES:]])
 
 
 class GameStart(NamedTuple):

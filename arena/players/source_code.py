@@ -24,17 +24,21 @@ def parsed(source: bytes | str) -> ast.Module | None:
         return None
 
 
-def without_comments(source: bytes) -> str | bytes:
-    """The same for scripts that differ only in comments, docstrings and layout."""
-    if (tree := parsed(source)) is None:
-        return source
+def strip_comments(tree: ast.Module) -> ast.Module:
+    """Takes out the docstrings, and the other texts that stand by themselves."""
     for node in ast.walk(tree):
         if isinstance(body := getattr(node, "body", None), list):
             body[:] = [
                 one for one in body if not (isinstance(one, ast.Expr) and text_of(one.value))
             ]
+    return tree
+
+
+def without_comments(source: bytes) -> str | bytes:
+    """The same for scripts that differ only in comments, docstrings and layout."""
     with suppress(RecursionError):
-        return ast.dump(tree)
+        if tree := parsed(source):
+            return ast.dump(strip_comments(tree))
     return source
 
 

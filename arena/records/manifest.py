@@ -49,6 +49,7 @@ class Player:
     kind: str  # "builtin", "script", or a program's protocol: "line" or "uci"
     entry: str = ""  # a script's file, relative to its snapshot
     command: tuple[str, ...] = ()  # a program's arguments, run in its snapshot
+    build: tuple[str, ...] = ()  # those of what must run there first, once for the version
     options: dict[str, str] = field(default_factory=dict)
     files: tuple[str, ...] = ()  # those of its snapshot
     checksum: str = ""  # of those files, to notice a snapshot that was changed
@@ -170,6 +171,7 @@ class Settings:
     log_mb: int = _field(
         1, Flag("How much of each bot's output is kept.", "MB", (1, 10**5), "log_size")
     )
+    forbidden: tuple[str, ...] = _field((), None, 3)  # the imports that keep a script from playing
     match: bool = False  # two players, whose games are logged in schedule order
     sprt: tuple[float, ...] = ()  # the two Elo bounds of a match's sequential test
     check: bool = False  # that test is a gate, whose lower bound is the margin
@@ -302,7 +304,7 @@ class Manifest:
             for item in fields(settings)
             if getattr(settings, item.name) != item.default
         ]
-        needed += [3] * self.is_tuning
+        needed += [3] * (self.is_tuning or any(player.build for player in self.players))
         return max([2 if set_up or len(settings.gauntlet) > 1 else 1, *needed])
 
     @property

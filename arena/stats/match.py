@@ -1,7 +1,7 @@
 """The result of a match between A and B, counted pair by pair."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -134,7 +134,7 @@ class MatchCount:
     by_variant: dict[str, MatchTally]
     versions: bool  # whether they are two versions of one bot
     newer: str | None  # which of the versions, if the records say
-    forfeits: dict[str, tuple[int, int]]  # A's and B's, by variant
+    forfeits: dict[str, tuple[int, int]] = field(default_factory=dict)  # A's and B's, by variant
     is_gate: bool = False  # of `--check`
     same_code: bool = False  # so that the gate played no game
 

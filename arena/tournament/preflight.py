@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from arena import system
 from arena.players.entrants import Entrant, bundles
+from arena.players.inspection import find_forbidden
 from arena.players.seat import Forfeit, GameStart, RetryableForfeit, with_last_lines
 from arena.players.seats.roster import Roster, check_can_play
 from arena.records.manifest import Manifest, Player, Settings
@@ -80,13 +81,19 @@ def find_failures(
     job = _StartJob(
         players, replace(settings, in_process=False), tuple(variants), execution.private
     )
-    tried = [at for at, player in enumerate(players) if player.kind != "builtin"]
-    if not tried and (execution.cluster or settings.sandbox):
+    refused = {
+        at: Failure(reason, "")
+        for at, one in enumerate(entrants)
+        if (reason := find_forbidden(one.bundle, one.player.entry, settings.forbidden))
+    }
+    tried = [at for at, one in enumerate(players) if one.kind != "builtin" and at not in refused]
+    if not (tried or refused) and (execution.cluster or settings.sandbox):
         tried = [0]  # shows that the cluster or the sandbox can be had
     spans = [range(at, at + 1) for at in tried]
     run = run_job(job, spans, execution.worker_count, execution.cluster, bundles(entrants))
     with closing(run) as results:
-        return dict(sorted((done.start, failure) for done, failure in results if failure))
+        failed = {done.start: failure for done, failure in results if failure}
+    return dict(sorted((refused | failed).items()))
 
 
 class Preflight:

@@ -15,9 +15,10 @@ from arena import system
 from arena.players.names import AnyBot, BotObject, is_object
 from arena.records.manifest import FLAGS, MAX_GAMES, Flag, Settings, TimeControl, as_flag
 from arena.records.tournament import Variants
+from arena.tournament.contest import Contest, read_contest
 from mill_common import checks
 from mill_common.checks import PathLike, Texts
-from mill_common.errors import UsageError
+from mill_common.errors import ArenaError, UsageError
 from mill_common.words import escape_controls, plural, shorten
 from mill_engine.variant import Variant
 
@@ -129,7 +130,8 @@ class Execution:
 class TournamentOptions:
     """A new tournament, in the words of `arena run`. None stands for a setting's default.
 
-    `flags` are the keywords of `manifest.FLAGS`, such as `opening_turns`.
+    `flags` are the keywords of `manifest.FLAGS`, such as `opening_turns`. A `contest` gives those
+    of its rules that no other keyword does.
     """
 
     def __init__(
@@ -150,18 +152,25 @@ class TournamentOptions:
         margin: float | None = None,
         pairing: str | None = None,
         rounds: int | None = None,
+        contest: PathLike | None = None,
         **flags: Any,
     ) -> None:
+        self.contest = Contest() if contest is None else _read_contest(contest)
+        limits = dict(self.contest.limits)
+        rules = limits.pop("move_time", None), limits.pop("clock", None)
+        move_time, clock = rules if move_time is None and clock is None else (move_time, clock)
+        flags = limits | {key: value for key, value in flags.items() if value is not None}
         self.bots = bots_of("bots", bots)
         self.variants = [
             one if isinstance(one, Variant) else checks.text("variants", one)
-            for one in checks.listed(variants)
+            for one in checks.listed(variants) or self.contest.variants
         ]
         self.name = None if name is None else _read_name(checks.text("--name", name))
         self.seed = checks.seed("--seed", seed)
         self.openings = None if openings is None else checks.text("--openings", openings)
         self.gauntlet = bots_of("--gauntlet", gauntlet)
-        values = dict(_read_flag(key, value) for key, value in flags.items() if value is not None)
+        values = dict(_read_flag(key, value) for key, value in flags.items())
+        values["forbidden"] = self.contest.forbidden
         values["time"] = TimeControl.of(move_time, clock)
         adaptive = (
             pairing is not None and checks.choice("--pairing", pairing, PAIRINGS) == "adaptive"
@@ -250,6 +259,18 @@ def bots_of(what: str, given: object) -> list[str | BotObject]:
     """None, one or several bots as a list: functions, classes and objects, and else strings."""
     listed = [given] if is_object(given) else checks.listed(given)
     return [one if is_object(one) else checks.text(what, one) for one in listed]
+
+
+def _read_contest(given: PathLike) -> Contest:
+    """Its limits are checked as the flags are, but in the file's name."""
+    path = Path(checks.text("--contest", given))
+    contest = read_contest(path)
+    try:
+        TournamentOptions(**contest.limits)
+    except ArenaError as error:
+        cause = re.sub(r"--([a-z-]+)", lambda flag: flag[1].replace("-", "_"), str(error))
+        raise UsageError(f"{path}: {cause}") from None
+    return contest
 
 
 def _read_flag(keyword: str, value: object) -> tuple[str, Any]:

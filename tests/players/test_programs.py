@@ -39,9 +39,11 @@ PROGRAM = """
 
 @pytest.mark.parametrize("sandbox", [False, pytest.param(True, marks=pytest.mark.needs("bwrap"))])
 @pytest.mark.needs("node")
-def test_the_examples_in_c_and_javascript_play_alike_from_their_snapshots(workspace, sandbox):
-    shutil.copy(ROOT / "examples" / "taker.js", ".")
-    subprocess.run(["cc", "-Wall", "-Werror", "-o", "taker", ROOT / "examples/taker.c"], check=True)
+def test_the_starters_in_c_and_javascript_play_alike_from_their_snapshots(workspace, sandbox):
+    for language in ("js", "c"):
+        run("bot", "new", language, "--language", language)
+    shutil.copy("js/bot.js", "taker.js")
+    subprocess.run(["cc", "-Wall", "-Werror", "-o", "taker", "c/bot.c"], check=True)
     run("bot", "add", "--name", "taker", "--command", "./taker")
     settings = {"variants": ["mlynek", "morris"], "sandbox": sandbox}
     in_c = play("taker", "random", name="c", **settings)

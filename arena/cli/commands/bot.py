@@ -14,6 +14,7 @@ from arena.cli.options import (
     anchor_option,
     complete_bot,
     complete_source,
+    contest_option,
     guard_options,
     load,
     method_option,
@@ -48,11 +49,18 @@ def bot_command() -> None:
 
 @bot_command.command()
 @click.argument("name")
-def new(name: str) -> None:
-    """Write NAME.py, a small bot to start from."""
+@click.option(
+    "--language",
+    type=click.Choice(("python", "js", "c", "java"), case_sensitive=False),
+    default="python",
+    show_default=True,
+    help="Any other than Python gets a folder, with a bot.toml that says how to build and run it.",
+)
+def new(name: str, language: str) -> None:
+    """Write a small bot to start from: NAME.py, or the folder NAME."""
     from arena.tournament.bots.adding import new_bot
 
-    path = new_bot(name, Path())
+    path = new_bot(name, Path(), language)
     say(f"Wrote {path}. Register it with: arena bot add {system.join_command([str(path)])}")
 
 
@@ -74,6 +82,7 @@ def new(name: str) -> None:
     help="The script that plays, in a submission that has several; repeatable.",
 )
 @click.option("--command", help='A program in any language, as in "node bot.js".')
+@click.option("--build", help='What must run in its folder first, as in "make"; once per version.')
 @click.option(
     "--protocol",
     type=click.Choice(["line", "uci"], case_sensitive=False),
@@ -82,10 +91,9 @@ def new(name: str) -> None:
 @click.option(
     "--option", "options", multiple=True, metavar="KEY=VALUE", help="A default option; repeatable."
 )
+@contest_option
 @guard_options
-def add(
-    options: tuple[str, ...], start_time: float, memory: int, sandbox: bool, **flags: Any
-) -> None:
+def add(options: tuple[str, ...], **flags: Any) -> None:
     """Register scripts, folders that hold a bot.py, or the submissions in a zip.
 
     A zip is a bulk download from Moodle or Canvas, a folder per student, or one bot. It is
@@ -99,8 +107,11 @@ def add(
     from arena.tournament.bots.class_intake import AddOptions
     from arena.tournament.request import Execution, TournamentOptions
 
-    settings = TournamentOptions(start_time=start_time, memory=memory, sandbox=sandbox).settings()
-    given = AddOptions(options=read_options(options), settings=settings, **flags)
+    guards = {key: flags.pop(key) for key in ("start_time", "memory", "sandbox", "contest")}
+    rules = TournamentOptions(**guards)
+    given = AddOptions(
+        options=read_options(options), settings=rules.settings(), contest=rules.contest, **flags
+    )
     added = add_bots(given, Execution(), warn)
     print_additions(added)
     added.check()
@@ -144,6 +155,7 @@ def remove(name: str) -> None:
 
 @bot_command.command()
 @click.argument("bots", nargs=-1, metavar="[BOT]...", shell_complete=complete_bot)
+@contest_option
 @variants_option
 @click.option(
     "--games", type=int, default=4, show_default=True, metavar="N", help="Games per variant; even."
@@ -158,8 +170,9 @@ def remove(name: str) -> None:
 def check(bots: tuple[str, ...], workers: int | None, output_format: str, **options: Any) -> None:
     """Play a few games against random, and show a bot's errors, slowest move and output.
 
-    With no BOT, all registered bots are checked. Warnings name what would fail in the sandbox or
-    on another system. Nothing is stored. The exit status is 1 if a bot does not start or forfeits.
+    BOT may also be the zip or the notebook that you hand in. With no BOT, all registered bots are
+    checked. Warnings name what would fail in the sandbox or on another system. Nothing is stored.
+    The exit status is 1 if a bot does not start or forfeits.
     """
     from arena.tournament.bots.checking import check_bots
     from arena.tournament.request import Execution
@@ -251,7 +264,9 @@ def print_additions(added: "Additions") -> None:
         elif not bot.in_class and len(added.bots) > 1:
             note(f"Not added: {bot.path or bot.name}: {bot.error}")
     for group in added.identical:
-        say(f"Identical code: {', '.join(group)}")
+        say(f"Identical code, names and comments aside: {', '.join(group)}")
+    if starters := [bot.name for bot in changed if bot.is_starter]:
+        say(f"The starter, unchanged: {some_of(starters, _LISTED_BOTS)}")
     for use in USES:
         if names := [bot.name for bot in changed if use in bot.uses]:
             listed = some_of(names, _LISTED_BOTS if changed[0].in_class else len(names))
@@ -340,7 +355,8 @@ def print_trial(trial: "Trial", output_format: str) -> None:
             tell(f"  | {line}")
     games = plural(len(trial.games), "game")
     if trial.forfeits:
-        tell(f"\nTo store these games for `arena bot debug`: {system.join_command(trial.command)}")
+        commands = ", and then ".join(map(system.join_command, trial.commands))
+        tell(f"\nTo store these games for `arena bot debug`: {commands}")
         sys.stdout.flush()
         raise ArenaError(f"{trial.name} forfeited {len(trial.forfeits)} of {games}")
     but = f", but has {plural(len(trial.warnings), 'warning')}" if trial.warnings else ""

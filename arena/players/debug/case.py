@@ -130,7 +130,9 @@ def entrant_of(folder: Path, player: Player, workspace: Path, current: bool) -> 
             f"--current cannot find {player.base_name} in this folder; register it with "
             f"`arena bot add PATH --name {player.base_name}`"
         )
-    return resolve(with_options(found[0], split_options(player.name)[1]), workspace)
+    entrant = resolve(with_options(found[0], split_options(player.name)[1]), workspace)
+    is_tuned = entrant.player.name != player.name  # and so has values that its files lack
+    return entrant.with_player(options=player.options) if is_tuned else entrant
 
 
 def real_files(entrant: Entrant, folder: Path, workspace: Path) -> dict[str, str]:

@@ -18,6 +18,7 @@ from arena.players.process.working_copy import WorkingCopy
 from arena.players.seat import GRACE, Forfeit, RetryableForfeit, add_notes
 from arena.players.turn import Notes, TurnReply
 from arena.system import Times
+from arena.system.process_tree import ProcessEnd
 from mill_common.errors import ArenaError
 from mill_engine.endings import FORFEITS
 
@@ -43,6 +44,7 @@ class BotLimits:
     sandbox: Sandbox | None = None
     output_bytes: int = 64 * 1024  # what is kept of one game's output
     record_turns: bool = False
+    writable: bool = False  # its own folder, in the sandbox
     check_every: float = 0.1  # seconds between checks of a bot whose turns are all quick
     awake: set[_Freezable] = field(default_factory=set)
 
@@ -86,6 +88,7 @@ class BotProcess(Channel):
         self._copy = copy
         self._exit_by = 0.0  # when it must be gone, once it is dismissed
         self._overdue = False
+        self._ending: ProcessEnd | None = None
         self.alive = True
         self.doing = "start"  # for the message of a timeout
         self.used = False  # it has played an earlier game
@@ -100,7 +103,7 @@ class BotProcess(Channel):
         def sandboxed(hosting: Sequence[str]) -> list[str]:
             assert sandbox is not None
             host = [sys.executable, "-P", "-m", "arena.players.script.host", *hosting]
-            return sandbox.wrap(command or host, folder)
+            return sandbox.wrap(command or host, folder, self._limits.writable)
 
         temporary = dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(self._copy.temporary))
         return system.Launch(
@@ -122,6 +125,21 @@ class BotProcess(Channel):
         except Forfeit as failure:
             said = self._output.take().strip()
             raise ArenaError(f"cannot make a process for a bot: {failure}\n{said}") from None
+
+    def run_to_end(self, seconds: float) -> None:
+        """For a program that is told nothing. Raises Forfeit unless it ends well in that time."""
+        try:
+            self.await_start()
+            self._tree.close_requests()
+            self.doing = "finish"
+            self.start_clock(seconds, 0)
+            while True:
+                self._output.add((self.read_line() or b"") + b"\n", 0)
+        except Forfeit:
+            if self._ending != ProcessEnd.with_status(0):
+                raise
+        finally:
+            self.close()
 
     def _supervise(self, now: float) -> None:
         self._limits.freeze_others(but=self)
@@ -232,7 +250,7 @@ class BotProcess(Channel):
 
     def _why_it_ended(self) -> Forfeit:
         self.spent = min(self.limit, perf_counter() - self._began)
-        ending = self._tree.ending(5)
+        ending = self._ending = self._tree.ending(5)
         if ending is None:
             return Forfeit("crash", "it closed its connection to the referee")
         return (RetryableForfeit if ending.from_outside else Forfeit)(

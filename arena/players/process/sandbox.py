@@ -95,8 +95,8 @@ class Sandbox:
             said = done.stderr.decode(errors="replace").strip()
             raise ArenaError(f"--sandbox cannot be had on this machine: {said}{remedy(said)}")
 
-    def wrap(self, command: Sequence[str], folder: Path) -> list[str]:
-        """The command that runs `command` inside, in a read-only view of `folder`."""
+    def wrap(self, command: Sequence[str], folder: Path, writable: bool = False) -> list[str]:
+        """The command that runs `command` inside, in `folder`, which only a build may write to."""
         words = [self._program, "--unshare-all", "--die-with-parent", "--new-session"]
         words += ["--cap-drop", "ALL", "--proc", "/proc", "--dev", "/dev"]
         words += [*self._sized, "--tmpfs", "/tmp", *self._sized, "--tmpfs", "/dev/shm"]
@@ -112,7 +112,13 @@ class Sandbox:
             for path in _runtime(installed)
             if not any(_inside(private, [path.resolve()]) for private in self._private)
         )
-        words += ["--ro-bind", str(folder), BOT_FOLDER, "--chdir", BOT_FOLDER]
+        words += [
+            "--bind" if writable else "--ro-bind",
+            str(folder),
+            BOT_FOLDER,
+            "--chdir",
+            BOT_FOLDER,
+        ]
         for path in (*masked, Path("/dev"), Path("/")):
             words += ["--remount-ro", str(path)]
         settings = FIXED | {"HOME": "/tmp", "TMPDIR": "/tmp", "LANG": "C.UTF-8"}

@@ -10,12 +10,13 @@ import stat
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from enum import Enum, auto
 from pathlib import Path
 from tempfile import mkdtemp
 
 from arena import system
-from arena.players.bundle import Bundle, FileOnDisk
+from arena.players.bundle import Bundle, FileOnDisk, Files
 from arena.players.script.runner import MARKER
 from arena.system import lock
 from mill_common.files import rename
@@ -49,10 +50,17 @@ class WorkingCopy:
         self.temporary = self._home / "tmp"
         self._pristine: dict[str, tuple[int, int]] | None = None
 
-    def prepare(self) -> None:
-        """Writes the bot's files, unless they are there."""
+    def twin(self) -> "WorkingCopy":
+        """Another copy, which shares no file with anyone."""
+        return WorkingCopy(self._packed)
+
+    def prepare(self, built: Path | None = None) -> None:
+        """Writes the bot's files, with those of its build, unless they are there."""
         if self._pristine is None:
-            self._write(Bundle.unpack(self._packed.read_bytes()))
+            bundle = Bundle.unpack(self._packed.read_bytes())
+            self._write(_without(bundle, built) if built else bundle)
+            if built:
+                shutil.copytree(built, self.folder, dirs_exist_ok=True)
             self.temporary.mkdir(exist_ok=True)
             self._pristine = self._listing()
             self._room = shutil.disk_usage(self._home).free
@@ -73,6 +81,11 @@ class WorkingCopy:
 
     def is_changed(self) -> bool:
         return self._pristine is not None and self._listing() != self._pristine
+
+    def changed_files(self) -> list[Path]:
+        """Those in the bot's folder that it has made or changed."""
+        changed = dict(self._listing().items() - (self._pristine or {}).items())
+        return [path for path in map(Path, changed) if path.is_relative_to(self.folder)]
 
     def discard(self) -> None:
         """Frees the disk. The next `prepare` starts afresh."""
@@ -100,6 +113,16 @@ class WorkingCopy:
                     status = path.lstat()
                     found[str(path)] = status.st_size, status.st_mtime_ns
         return found
+
+
+def _without(bundle: Bundle, built: Path) -> Bundle:
+    """Leaves out what the build has put another file in the place of."""
+
+    def is_replaced(name: str) -> bool:
+        return (built / name).exists() or any((built / at).is_file() for at in Path(name).parents)
+
+    kept = {name: one for name, one in bundle.contents.items() if not is_replaced(name)}
+    return replace(bundle, files=Files(kept))
 
 
 def _prefix(packed: Path) -> str:

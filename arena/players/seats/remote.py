@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from arena.players.process.bot_process import BotLimits, BotProcess
+from arena.players.process.building import build
 from arena.players.process.captured_output import Output
 from arena.players.process.sandbox import BOT_FOLDER
 from arena.players.process.working_copy import WorkingCopy
@@ -53,7 +54,10 @@ class RemoteSeat(Seat):
                 if self._process.alive or forfeit.termination == "timeout":
                     self._lose(forfeit)
                 self.start_afresh()  # what ended it between games is no part of this one
-        self._copy.prepare()
+        player = self.player
+        self._copy.prepare(
+            build(player, self._copy, self._limits, self.output) if player.build else None
+        )
         self._process = BotProcess(self._copy, self.player.command, self._limits, self.output)
         try:
             self._process.await_start()

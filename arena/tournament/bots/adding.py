@@ -4,12 +4,12 @@ import os
 import shlex
 from collections.abc import Sequence
 from dataclasses import replace
-from importlib import resources
 from pathlib import Path
 from typing import Any
 
+from arena.players.bundle import Bundle
 from arena.players.entrants import Entrant, builtin, from_registration
-from arena.players.inspection import code_hash, equal_groups, uses_of
+from arena.players.inspection import uses_of
 from arena.players.intake.downloads import is_download, safe_name
 from arena.players.intake.submissions import (
     Submission,
@@ -17,6 +17,7 @@ from arena.players.intake.submissions import (
     read_submissions,
     write_submissions,
 )
+from arena.players.likeness import code_hash, equal_groups
 from arena.players.names import BUILTIN_BOTS, check_name, default_name
 from arena.players.registry import (
     Registration,
@@ -28,6 +29,7 @@ from arena.players.registry import (
     stored_path,
     unregister,
 )
+from arena.players.starters import DESCRIPTION, STARTERS
 from arena.records.names import spelled_as
 from arena.tournament.bots.class_intake import (
     Addition,
@@ -118,17 +120,20 @@ def _enrol(
     added.identical += equal_groups({name: code_hash(entrants[name].bundle) for name in sound})
 
 
-def new_bot(name: str, workspace: Path) -> Path:
-    """Writes a small script to start from."""
-    name = name.removesuffix(".py")
+def new_bot(name: str, workspace: Path, language: str = "python") -> Path:
+    """Writes a small bot to start from: a script, or a program's folder."""
+    starter = STARTERS[language]
+    name = name.removesuffix(Path(starter.file).suffix)
     check_name(name)
-    path = workspace / f"{name}.py"
+    path = workspace / (name if starter.command else f"{name}.py")
     if safe_name(path.name) != path.name:
         raise UsageError(f"Windows does not allow a file named {path.name}; choose another name")
     if os.path.lexists(path):
         raise UsageError(f"{path} exists already; choose another name")
-    template = resources.files("arena.players") / "templates" / "bot.py.txt"
-    write_atomically(path, template.read_bytes())
+    if starter.command:
+        Bundle({starter.file: starter.source(), DESCRIPTION: starter.description()}).write(path)
+    else:
+        write_atomically(path, starter.source())
     return path
 
 

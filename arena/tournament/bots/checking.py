@@ -2,13 +2,17 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager
-from dataclasses import dataclass, field
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from arena.players.entrants import Entrant, bundles
 from arena.players.inspection import find_pitfalls
+from arena.players.intake.downloads import is_download
+from arena.players.intake.submissions import read_submissions
+from arena.players.process.building import build_folder
 from arena.players.process.working_copy import written_files
 from arena.players.registry import read_registry
 from arena.players.seat import TIME
@@ -17,12 +21,14 @@ from arena.records.game import DRAW, Game, loser_of, name_of
 from arena.records.manifest import Manifest, Player, as_flag
 from arena.records.schedule import Schedule
 from arena.records.syntax import parse_notes
+from arena.tournament.bots.class_intake import AddOptions, take_in
 from arena.tournament.plan import Plan, plan_tournament
 from arena.tournament.preflight import find_failures
 from arena.tournament.referee import GamesJob, Printed
 from arena.tournament.request import Execution, TournamentOptions, Warn
 from arena.workers.pool import run_job
 from mill_common.errors import ArenaError, UsageError
+from mill_common.files import exists
 from mill_engine.color import Color
 from mill_engine.endings import FORFEITS
 
@@ -35,7 +41,7 @@ class Trial:
 
     name: str
     manifest: Manifest | None = None
-    command: tuple[str, ...] = ()  # plays the same games, and stores them
+    commands: Sequence[tuple[str, ...]] = ()  # they play the same games, and store them
     error: ArenaError | None = None
     warnings: list[str] = field(default_factory=list)
     games: list[Game] = field(default_factory=list)
@@ -113,18 +119,60 @@ def check_bots(
     usual = _plan("greedy", options, execution, warn).manifest
     trials: list[Trial] = []
     plans: dict[int, Plan] = {}
-    for spec in specs:
-        try:
-            plan = _plan(spec, options, execution, lambda _: None)
-            check_can_play(plan.entrants[0].player, usual.variants)
-        except (ArenaError, OSError) as error:
-            if len(specs) == 1:
-                raise
-            trials.append(Trial(spec, error=ArenaError(f"{spec}: {error}")))
-        else:
-            plans[len(trials)] = plan
-            label = plan.entrants[0].player.label
-            trials.append(Trial(label, plan.manifest, _run_command(spec, options)))
+    with ExitStack() as stack:
+        for spec in specs:
+            try:
+                for trial, plan in _plans(spec, options, usual, execution, stack, warn):
+                    plans |= {len(trials): plan} if plan else {}
+                    trials.append(trial)
+            except (ArenaError, OSError) as error:
+                if len(specs) == 1:
+                    raise
+                trials.append(Trial(spec, error=ArenaError(f"{spec}: {error}")))
+        _try_out(trials, plans, usual, execution, progress)
+    return trials
+
+
+def _plans(
+    spec: str,
+    options: dict[str, Any],
+    usual: Manifest,
+    execution: Execution,
+    stack: ExitStack,
+    warn: Warn,
+) -> Iterator[tuple[Trial, Plan | None]]:
+    """Of a bot, or of all those in a file that is handed in.
+
+    Such a file is added to a workspace that ends with the stack, just as the teacher adds it.
+    """
+    path, before = execution.workspace / spec, []
+    found: list[tuple[str, str, Sequence[str]]] = [(spec, "", ())]  # name, problem and remarks
+    if spec not in read_registry(execution.workspace) and exists(path) and is_download(path):
+        home = Path(stack.enter_context(TemporaryDirectory(prefix="mill-arena-")))
+        execution, before = replace(execution, workspace=home), [("arena", "bot", "add", spec)]
+        given = AddOptions(
+            paths=[spec], settings=usual.settings, contest=TournamentOptions(**options).contest
+        )
+        added = take_in([str(path.absolute())], given, execution, warn)
+        problems = {one.bot: one.problem for one in read_submissions(home)}
+        found = [(bot.name, problems[bot.name], bot.remarks) for bot in added.bots]
+    for name, problem, remarks in found:
+        if problem:
+            yield Trial(name, error=ArenaError(f"{name}: {problem}")), None
+            continue
+        plan = _plan(name, options | {"variants": usual.variants}, execution, lambda _: None)
+        check_can_play(plan.entrants[0].player, usual.variants)
+        commands = [*before, _run_command(name, options)]
+        yield Trial(plan.entrants[0].player.label, plan.manifest, commands, None, [*remarks]), plan
+
+
+def _try_out(
+    trials: Sequence[Trial],
+    plans: dict[int, Plan],
+    usual: Manifest,
+    execution: Execution,
+    progress: Callable[[int, int], None],
+) -> None:
     entrants = {at: plan.entrants[0] for at, plan in plans.items()}
     failures = find_failures(list(entrants.values()), usual.settings, usual.variants, execution)
     for number, at in enumerate(entrants):
@@ -137,7 +185,6 @@ def check_bots(
         if entrant.player.kind != "builtin":
             own = written.get(entrant.player.version, ())
             trials[at].warnings += find_pitfalls(entrant.bundle, entrant.player.entry, own)
-    return trials
 
 
 def _plan(spec: str, options: dict[str, Any], execution: Execution, warn: Warn) -> Plan:
@@ -178,7 +225,8 @@ class _CheckJob:
 
 
 def _written(player: Player, scratch: Path) -> set[str]:
-    return set() if player.kind == "builtin" else written_files(scratch / player.version)
+    written = set() if player.kind == "builtin" else written_files(scratch / player.version)
+    return {name for name in written if not (build_folder(player) / name).exists()}
 
 
 def _play(

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from arena.players.entrants import Entrant, from_registration
 from arena.players.gathering import ENTRY
-from arena.players.inspection import code_hash, equal_groups, uses_of
+from arena.players.inspection import uses_of
 from arena.players.intake.arrange import Arranged, arrange, write_new
 from arena.players.intake.downloads import Unpacker, Upload, namesakes, open_download, shown_name
 from arena.players.intake.submissions import (
@@ -20,6 +20,7 @@ from arena.players.intake.submissions import (
     editing_submissions,
     write_submissions,
 )
+from arena.players.likeness import code_hash, equal_groups
 from arena.players.registry import PROTOCOLS, Registration, check_free, read_registry, register
 from arena.records.manifest import SHORT_HASH, Player, Settings
 from arena.tournament.preflight import Failure, find_failures
