@@ -35,6 +35,11 @@ _NO_HINT = re.compile(rb"[0-9]|^[A-Za-z]+$|^[\x91-\x97]$")
 # One name is little to go by, so the code pages that our users most often have get a head start.
 _WESTERN = "windows-1252"
 _FAVOURED = {_WESTERN: 3.0, "windows-1250": 2.5, "windows-1251": 2.5}
+_LETTERS = re.compile(r"[^\W\d_]+")
+# What Windows writes the names in a zip in, each with its head start.
+_DOS_PAGES = {"cp850": 1.5, "cp852": 1.5} | dict.fromkeys(
+    ("cp437", "cp857", "cp866", "cp737", "cp775", "cp862", "cp932", "gb18030", "cp949", "big5"), 1.0
+)
 
 
 class EncodingGuessed(UserWarning):
@@ -51,6 +56,35 @@ def guess_encoding(data: bytes) -> str:
     odds = [((one["encoding"] or _WESTERN).lower(), one["confidence"]) for one in guesses]
     best, _ = max(odds, key=lambda guess: guess[1] * _FAVOURED.get(guess[0], 1))
     return _WESTERN if data.decode(best, "replace") == data.decode(_WESTERN, "replace") else best
+
+
+def guess_names_encoding(names: list[bytes], text: str) -> str:
+    """The DOS code page of files' names: the one in which `text` has most of their words."""
+    import chardet
+
+    joined = b" ".join(names)
+    guesses = chardet.detect_all(joined, True, encoding_era=chardet.EncodingEra.ALL)
+    odds = {codecs.lookup(one["encoding"] or "ascii").name: one["confidence"] for one in guesses}
+    # A single letter could match by chance, but a single Chinese or Japanese sign is a word.
+    known = {word for word in _LETTERS.findall(text) if len(word.encode()) > max(len(word), 2)}
+
+    def merit(page: str) -> tuple[int, float]:
+        words = _LETTERS.findall(joined.decode(page, "replace"))
+        return len(known.intersection(words)), odds.get(page, 0) * _DOS_PAGES[page]
+
+    return max(_DOS_PAGES, key=merit)
+
+
+def misreadings(name: str) -> set[str]:
+    """What a name in a zip looks like in each code page that it might be taken for."""
+    spellings = {name.encode(page, "replace") for page in _DOS_PAGES}
+    whole = (data for data in spellings if data.count(b"?") == name.count("?"))
+    return {data.decode(page, "replace") for data in whole for page in _DOS_PAGES}
+
+
+def decoded(data: bytes) -> str:
+    is_plain = b"\0" not in data and is_utf8(data)
+    return data.decode("utf-8" if is_plain else guess_encoding(data), "replace").lstrip("\ufeff")
 
 
 def is_unicode(encoding: str) -> bool:
@@ -88,7 +122,7 @@ class TextFile:
         try:
             return list(map(bytes.decode, lines))
         except UnicodeDecodeError:  # line by line, since files get joined
-            foreign = {line for line in lines if not _is_utf8(line)}
+            foreign = {line for line in lines if not is_utf8(line)}
             page = self.code_page = self.code_page or guess_encoding(b"\n".join(sorted(foreign)))
             return [line.decode(page if line in foreign else "utf-8", "replace") for line in lines]
 
@@ -114,7 +148,7 @@ class TextFile:
             raise InputError(f"it starts as {wide} text, but is cut short or no text") from None
 
 
-def _is_utf8(line: bytes) -> bool:
+def is_utf8(line: bytes) -> bool:
     return line.decode(errors="ignore").encode() == line
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from arena.players.gathering import gather_script
-from arena.players.intake import downloads as archive
+from arena.players.intake import archives as archive
 from arena.players.intake.arrange import arrange, write_new
 from arena.players.intake.downloads import open_download
 from arena.players.intake.submissions import Submission

@@ -46,7 +46,7 @@ def test_moodle_names_with_and_without_folders(name, student, number, file):
         ("łukała_12_34_bot.py", ("łukała", "12", False, ["bot.py"])),
         ("anon_aB3x9_34_bot.py", ("anon_aB3x9", "aB3x9", False, ["bot.py"])),
         ("LATE_anon_12345_34_bot.py", ("anon_12345", "12345", True, ["bot.py"])),
-        ("kotala_12_text.html", ("kotala", "12", False, [])),
+        ("kotala_12_text.html", ("kotala", "12", False, ["bot.py"])),
         ("kotala_LATE_12_link.html", ("kotala", "12", True, [])),
     ],
 )

@@ -13,15 +13,9 @@ from pathlib import Path, PurePosixPath
 from arena import system
 from arena.players.bundle import Bundle, Content, FileOnDisk, Files
 from arena.players.gathering import ENTRY
-from arena.players.intake.downloads import (
-    MAX_NESTING,
-    Unpacker,
-    Upload,
-    is_code,
-    open_archive,
-    safe_path,
-    shown_name,
-)
+from arena.players.intake.archives import MAX_NESTING, Unpacker, open_archive, safe_path, shown_name
+from arena.players.intake.course_systems import Upload
+from arena.players.intake.file_kinds import is_code, is_document, is_source
 from arena.players.intake.notebooks import notebook_files
 from arena.players.intake.submissions import Submission
 from arena.players.source_code import MAX_SOURCE_BYTES, importable, imported, parsed
@@ -30,7 +24,6 @@ from mill_common.errors import ArenaError
 from mill_common.words import shorten
 
 MAX_CODE_BYTES = 16 << 20  # of all the code of a submission, which has to be parsed
-_DOCUMENTS = (".pdf", ".doc", ".docx", ".odt", ".ppt", ".pptx", ".odp")
 _OTHER_ARCHIVES = (".rar", ".7z", ".tar", ".gz", ".tgz")
 # Canvas adds -1 to -7, and then a UUID, to a name that the student has uploaded before.
 _RENAMED = re.compile(r"(.+?)-(?:[0-9]{1,3}|[0-9a-f]{8}-[0-9a-f-]{27})((?:\.\w+)*)")
@@ -110,6 +103,8 @@ class _Upload:
         self._code_bytes = 0
 
     def take(self, upload: Upload) -> None:
+        if upload.problem:
+            raise ArenaError(upload.problem)
         found = self._unpacker.unpack(upload.members)
         if upload.source == "canvas":
             found = _as_uploaded(found)
@@ -131,7 +126,7 @@ class _Upload:
         for name, path in found.items():
             if name.lower().endswith(".zip") and not self._is_named(_file(name)):
                 self._take_zip(within + name, path, depth + 1)
-            elif not is_code(name) and not name.lower().endswith(_DOCUMENTS):
+            elif not is_code(name) and not is_document(name):
                 self._data[within + name] = path
 
     def _is_named(self, name: str) -> bool:
@@ -207,7 +202,7 @@ def _as_uploaded(found: dict[str, Path]) -> dict[str, Path]:
     earlier = {}
     for name in found:
         if match := _RENAMED.fullmatch(name):
-            is_program = is_code(match[1] + match[2]) or match[2].lower() == ".zip"
+            is_program = is_source(match[1] + match[2]) or match[2].lower() == ".zip"
             is_wanted = re.search(re.escape(match[1]) + r"(?![-\w])", code) and name not in code
             if is_program or is_wanted:
                 earlier[name] = match[1] + match[2]

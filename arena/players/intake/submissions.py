@@ -7,7 +7,8 @@ from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from arena.players.intake.downloads import Upload, safe_name
+from arena.players.intake.archives import safe_name
+from arena.players.intake.course_systems import Upload
 from arena.players.names import BUILTIN_BOTS, MAX_NAME, as_name
 from mill_common import checks
 from mill_common.errors import ArenaError
@@ -26,8 +27,10 @@ class Submission:
 
     bot: str  # its name in arena.toml, and its players' `base_name`; it never changes
     student: str  # as the download spells it
-    source: str  # "moodle", "canvas" or "zip"
-    id: str = ""  # Moodle's number for the participant or the group, or Canvas's for the user
+    source: str  # a course system's name in lower case, or "zip"
+    id: str = ""  # what that system calls the student or the group
+    people: tuple[tuple[str, str], ...] = ()  # a group's names and ids, if the download has them
+    traces: tuple[str, ...] = ()  # as in `Upload`
     late: bool = False  # only Canvas tells
     folder: str = ""  # its own, in the folder of submissions
     digest: str = ""  # of the upload's files, to tell whether the next one differs
@@ -45,11 +48,6 @@ class Submission:
         said = {"imports": self.uses, "same code as": self.same_as}
         return tuple(f"{words} {', '.join(items)}" for words, items in said.items() if items)
 
-    @property
-    def key(self) -> tuple[str, str]:
-        """What stays the same from download to download."""
-        return self.source, self.id or self.student
-
 
 def read_submissions(workspace: Path) -> list[Submission]:
     """All that `bot add` has taken from archives, by the bots' names."""
@@ -62,7 +60,10 @@ def read_submissions(workspace: Path) -> list[Submission]:
     except (FileNotFoundError, NotADirectoryError):
         return []
     except (ValueError, LookupError, TypeError, RecursionError) as error:
-        raise ArenaError(f"{path} is damaged: {error}") from None
+        raise ArenaError(
+            f"{path} is damaged: {error}\n    Restore it, or delete it and give arena bot add "
+            "the class's latest download again. The students keep their bots."
+        ) from None
 
 
 def _submission(row: object) -> Submission:
@@ -106,16 +107,22 @@ class Naming:
 
     def first_submission(self, upload: Upload, has_namesake: bool) -> Submission:
         """Namesakes are told apart by their ids."""
-        endings = _endings(upload.id)
-        if has_namesake and upload.id:
-            next(endings)
-        name = as_name(upload.student.lstrip("-. "))
-        bot = _take((name[: MAX_NAME - len(end)].rstrip() + end for end in endings), self._names)
-        short = safe_name(bot.encode()[:_FOLDER_BYTES].decode(errors="ignore"))
-        folder = _take((short + end for end in _endings("")), self._folders)
+        first = has_namesake and bool(upload.id)
+        bot = _take(itertools.islice(bot_names(upload), first, None), self._names)
         return Submission(
-            bot=bot, student=upload.student, source=upload.source, id=upload.id, folder=folder
+            bot=bot, student=upload.student, source=upload.source, folder=self.new_folder(bot)
         )
+
+    def new_folder(self, bot: str) -> str:
+        short = safe_name(bot.encode()[:_FOLDER_BYTES].decode(errors="ignore"))
+        return _take((short + end for end in _endings("")), self._folders)
+
+
+def bot_names(upload: Upload) -> Iterator[str]:
+    """What its bot can be called: by the name alone, with the id, and then with a number."""
+    name = as_name(upload.student.lstrip("-. "))
+    endings = _endings(upload.id and as_name(upload.id))
+    return (name[: MAX_NAME - len(end)].rstrip() + end for end in endings)
 
 
 def _endings(own_id: str) -> Iterator[str]:

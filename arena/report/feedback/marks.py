@@ -30,6 +30,7 @@ class Student:
     name: str  # the bot's, without options
     student: str = ""
     id: str = ""
+    people: tuple[tuple[str, str], ...] = ()  # a group's names and ids
     late: bool = False
     flags: tuple[str, ...] = ()  # for the teacher alone
     problem: str = ""  # why the latest version did not start
@@ -55,7 +56,7 @@ def find_students(
     for item in read_submissions(workspace):
         student = found.setdefault(item.bot, Student(name=item.bot))
         student.student, student.id, student.late = item.student, item.id, item.late
-        student.flags = item.flags
+        student.flags, student.people = item.flags, item.people
         student.problem = item.problem or student.problem
         student.waiting = bool(item.added) and not item.removed and item.bot not in versions
     places = {bot: place for place, bot in enumerate(ranking)}
@@ -106,6 +107,14 @@ def marks_of(
     marks = pd.DataFrame(rows, columns=columns).astype({"rank": float})
     marks["class_rank"] = marks.groupby("group")["rank"].rank(method="min")
     return marks.astype(dict.fromkeys(("rank", "class_rank", "group", *_COUNTS), "Int64"))
+
+
+def per_person(marks: pd.DataFrame, students: Sequence[Student]) -> pd.DataFrame:
+    """With a group's row once for each known member, as a gradebook has them."""
+    people = [student.people or ((student.student, student.id),) for student in students]
+    rows = marks.loc[marks.index.repeat(list(map(len, people)))]
+    names, ids = ([person[at] for group in people for person in group] for at in (0, 1))
+    return rows.assign(student=names, id=ids)
 
 
 def _why_unranked(student: Student) -> str:

@@ -10,23 +10,25 @@ from pathlib import Path
 from arena.players.entrants import Entrant, from_registration
 from arena.players.gathering import ENTRY
 from arena.players.inspection import code_hash, equal_groups, uses_of
+from arena.players.intake.archives import Unpacker
 from arena.players.intake.arrange import Arranged, arrange, write_new
-from arena.players.intake.downloads import Unpacker, Upload, namesakes, open_download, shown_name
+from arena.players.intake.course_systems import Upload
+from arena.players.intake.downloads import open_download
+from arena.players.intake.roll import Roll
 from arena.players.intake.submissions import (
     NOT_ADDED,
     SUBMISSIONS_FOLDER,
-    Naming,
     Submission,
     editing_submissions,
     write_submissions,
 )
-from arena.players.registry import PROTOCOLS, Registration, check_free, read_registry, register
+from arena.players.registry import PROTOCOLS, Registration, read_registry, register
 from arena.records.manifest import SHORT_HASH, Player, Settings
 from arena.tournament.preflight import Failure, find_failures
 from arena.tournament.request import Execution, Warn
 from mill_common.errors import ArenaError, UsageError
 from mill_common.files import remove_abandoned, rename, temporary_for
-from mill_common.words import composed, plural, shorten
+from mill_common.words import composed, plural
 from mill_engine.catalog import get_variant
 
 
@@ -162,46 +164,32 @@ class _Intake:
         warn: Warn,
     ) -> None:
         self._workspace = workspace
-        self._home = workspace / SUBMISSIONS_FOLDER
         self._staging = staging
         self._given = given
         self._warn = warn
-        self._known = {one.key: one for one in known}
         self._registry = read_registry(workspace)
-        self._naming = Naming(self._home, known, () if given.replace else self._registry)
-        self._incoming: dict[tuple[str, str], _Incoming] = {}
+        self._roll = Roll(workspace, known, self._registry, given.replace, warn)
+        self._known = self._roll.submissions
+        self._incoming: dict[str, _Incoming] = {}  # by the bots' names
 
     def unpack(self, path: str) -> None:
         name = self._given.name and composed(self._given.name)  # makes a plain zip one bot
         with open_download(self._workspace / path, path, name) as download:
-            if download.strays:
-                strays = shorten(", ".join(map(shown_name, download.strays)), 200)
-                self._warn(
-                    f"{path} has {plural(len(download.strays), 'file')} of no student: {strays}"
-                )
-            alike = namesakes(download.uploads)
+            for warning in download.warnings:
+                self._warn(f"{path} {warning}")
             unpacker = Unpacker(self._staging / "unpacked")
-            for upload in download.uploads:
-                if upload.key in self._incoming:
+            for upload, before in self._roll.call(download, self._staging / "compared", name):
+                if before.bot in self._incoming:
                     self._warn(f"{upload.student} comes twice; the files in {path} count")
-                elif upload.key not in self._known:
-                    if name is not None:
-                        check_free(name, self._registry, self._given.replace)
-                    has_namesake = upload.student.casefold() in alike
-                    self._known[upload.key] = self._naming.first_submission(upload, has_namesake)
                 with unpacker.one_submission():
-                    self._incoming[upload.key] = self._stage(upload, unpacker, download.is_class)
+                    staged = self._stage(upload, before, unpacker, download.is_class)
+                self._incoming[before.bot] = staged
 
-    def _stage(self, upload: Upload, unpacker: Unpacker, in_class: bool) -> _Incoming:
-        before = self._known[upload.key]
+    def _stage(
+        self, upload: Upload, before: Submission, unpacker: Unpacker, in_class: bool
+    ) -> _Incoming:
         arranged = arrange(upload, unpacker, self._given.entries, before)
-        now = replace(
-            before,
-            student=upload.student,
-            late=upload.late,
-            digest=arranged.digest,
-            entry=arranged.entry_as_handed_in,
-        )
+        now = replace(before, digest=arranged.digest, entry=arranged.entry_as_handed_in)
         one = _Incoming(before, now, self._staging / "bots" / before.folder, in_class)
         is_same = (now.digest, now.entry) == (before.digest, before.entry)
         if is_same and not self._given.replace and (before.removed or self._is_in_place(before)):
