@@ -154,6 +154,16 @@ def test_a_script_keeps_its_text_whatever_its_code_page(text, page):
         ["    A = 1\n    B = 2"],
         ["%%capture\n%time A = 1\nlen?"],
         [">>> A = 1"],
+        ["In [1]: A = 1"],
+        ["mkdir models", "load_ext autoreload", "time A = 1"],
+        ["cd = 0", "cd += 1", "A = cd"],
+        ["%prun -q -s cumulative A = 1"],
+        ["A = 1\ndisplay(A, clear=True)\n%store A"],
+        ["B = 0\nfrom __future__ import (\n    annotations)  # new\r\nA: Unknown = 1"],
+        ["%env MILL_DEPTH=1\nimport os\nA = int(os.environ.pop('MILL_DEPTH'))"],
+        ["%aimport math\nA = math.cos(0)"],
+        ["names = !ls\nif __name__ == '__main__':\n    print(names)\nA = 1"],
+        ["try:\n    get_ipython()\nexcept NameError:\n    A = 1"],
     ],
 )
 def test_a_notebook_plays_as_it_ran_in_jupyter(cells):
@@ -167,12 +177,23 @@ def test_a_notebook_plays_as_it_ran_in_jupyter(cells):
     [
         ("A = 1\n%run helper.py", "line 2: %run works only in Jupyter"),
         ("\nA = 1\nB = (", "line 3: '(' was never"),
+        ("%%time\n!pip install \\\n  numpy\nB = (", "line 4: '(' was never"),
+        ("book = !cat b.txt\ndef f():\n    return book", "line 3: book gets its value only in"),
+        ("%%capture out\nA = 1\nout.show()", "line 3: out gets its value only in"),
+        ("%time\xa0A = 1", "line 1: cannot read the code after %time"),
+        ("A = 1\nawait f()", "line 2: 'await' outside function"),
+        ("%%cython\nA = 1", "line 1: %%cython works only in Jupyter"),
     ],
 )
 def test_what_a_notebook_cannot_carry_over_is_refused_with_its_place(cell, cause):
     assert (
         f"bot.ipynb, code cell 2, {cause}" in arranged({"bot.ipynb": notebook(BOT, cell)}).problem
     )
+
+
+def test_cells_that_only_try_out_a_written_bot_need_not_run():
+    cells = f"%%writefile bot.py\n{BOT}", "said = !arena bot check bot.py\nprint(said)", "%run bot"
+    assert list(arranged({"work.ipynb": notebook(*cells)}).bundle.files) == ["bot.py"]
 
 
 def test_a_notebook_that_the_last_release_read_rightly_becomes_the_same_script():
