@@ -10,10 +10,10 @@ from functools import cache
 from pathlib import PurePosixPath
 
 from arena.players.bundle import Bundle
+from arena.players.intake.file_kinds import is_code, is_description, is_source
 from arena.players.source_code import parsed, strip_comments
 from arena.players.starters import STARTERS
 
-_OTHER_SOURCES = (".js", ".mjs", ".cjs", ".ts", ".c", ".h", ".cc", ".cpp", ".hpp", ".java", ".rs")
 _Function = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _UNRUN = ("annotation", "returns", "type_comment", "kind", "ctx")
@@ -24,7 +24,8 @@ def code_hash(bundle: Bundle) -> str:
     sources = {
         name: bundle.files[name]
         for name in bundle.files
-        if name.lower().endswith((".py", *_OTHER_SOURCES))
+        if name.lower().endswith(".py")
+        or (is_source(name) and not (is_code(name) or is_description(name)))
     }
     trees = {name: parsed(text) for name, text in sources.items() if name.lower().endswith(".py")}
     own = {PurePosixPath(name).stem for name in trees}

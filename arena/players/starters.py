@@ -3,6 +3,8 @@
 from importlib import resources
 from typing import NamedTuple
 
+import tomlkit
+
 from arena.players.gathering import ENTRY
 
 DESCRIPTION = "bot.toml"  # in which a program's folder says how it is built and run
@@ -17,8 +19,8 @@ class Starter(NamedTuple):
         return (resources.files("arena.players") / "templates" / f"{self.file}.txt").read_bytes()
 
     def description(self) -> bytes:
-        build = f'build = "{self.build}"\n' * bool(self.build)
-        return f'{build}command = "{self.command}"\n'.encode()
+        lines = {"build": self.build, "command": self.command}
+        return tomlkit.dumps({key: text for key, text in lines.items() if text}).encode()
 
 
 STARTERS = {

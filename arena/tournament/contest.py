@@ -42,7 +42,7 @@ def read_contest(path: Path) -> Contest:
             data[key] = value
         if not data:
             raise UsageError("it has no rules")
-        return _contest(data, path.parent)
+        return _contest(data, path.parent.absolute())
     except ArenaError as error:
         raise UsageError(f"{path}: {str(error).removeprefix(f'{path}: ')}") from None
 

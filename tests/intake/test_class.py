@@ -19,7 +19,7 @@ pytestmark = pytest.mark.usefixtures("workspace")
 @pytest.fixture
 def all_start(monkeypatch):
     """Spares the processes where starting is not what is tested."""
-    monkeypatch.setattr(class_intake, "find_start_failures", lambda *_: {})
+    monkeypatch.setattr(class_intake, "find_failures", lambda *_: {})
 
 
 def add(students, *flags, status=0):
@@ -95,7 +95,10 @@ def test_identical_code_and_borrowed_strength_are_flagged_once(all_start):
         "Cem_3": {"bot.py": "from arena import search\n" + BOT},
     }
     lines = add(students).stdout.splitlines()
-    assert lines[3:5] == ["Identical code: Ala, Ben", "1 bot imports search: Cem"]
+    assert lines[3:5] == [
+        "Identical code, names and comments aside: Ala, Ben",
+        "1 bot imports search: Cem",
+    ]
     assert [one.flags for one in read_submissions(Path())] == [
         *(("same code as Ben",), ("same code as Ala",), ("imports search",))
     ]

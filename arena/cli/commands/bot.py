@@ -94,13 +94,15 @@ def new(name: str, language: str) -> None:
 @contest_option
 @guard_options
 def add(options: tuple[str, ...], **flags: Any) -> None:
-    """Register scripts, folders that hold a bot.py, or the submissions in a zip.
+    """Register scripts, folders that hold a bot.py or a bot.toml, or a class's submissions.
 
-    A zip is a bulk download from Moodle or Canvas, a folder per student, or one bot. It is
-    unpacked into submissions/, and adding it again takes only what has changed.
+    A zip or a folder may be a class: a download from Moodle, Canvas, Brightspace, Blackboard or
+    Gradescope, GitHub Classroom's clones, or a folder per student. It is unpacked into
+    submissions/, and adding it again takes only what has changed.
 
     Each bot is loaded once in a process of its own, so use --sandbox for a stranger's. One that
-    fails does not stop the rest. With --command, PATH is the program's folder, and may be left out.
+    fails does not stop the rest. With --command, PATH is the program's folder, and may be left out;
+    in a class, the command is for each submission that names none.
     """
     from arena.players.names import read_options
     from arena.tournament.bots.adding import add_bots

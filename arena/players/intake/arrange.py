@@ -13,24 +13,19 @@ from pathlib import Path, PurePosixPath
 from arena import system
 from arena.players.bundle import Bundle, Content, FileOnDisk, Files
 from arena.players.gathering import ENTRY
-from arena.players.intake.downloads import (
-    MAX_NESTING,
-    Unpacker,
-    Upload,
-    is_code,
-    open_archive,
-    safe_path,
-    shown_name,
-)
+from arena.players.intake.archives import MAX_NESTING, Unpacker, open_archive, safe_path, shown_name
+from arena.players.intake.course_systems import Upload
+from arena.players.intake.file_kinds import is_code, is_document, is_source
 from arena.players.intake.notebooks import notebook_files
+from arena.players.intake.programs import FoundProgram, Program, find_program
 from arena.players.intake.submissions import Submission
 from arena.players.source_code import MAX_SOURCE_BYTES, importable, imported, parsed
+from arena.players.starters import DESCRIPTION
 from mill_common.decoding import describe_guess
 from mill_common.errors import ArenaError
 from mill_common.words import shorten
 
 MAX_CODE_BYTES = 16 << 20  # of all the code of a submission, which has to be parsed
-_DOCUMENTS = (".pdf", ".doc", ".docx", ".odt", ".ppt", ".pptx", ".odp")
 _OTHER_ARCHIVES = (".rar", ".7z", ".tar", ".gz", ".tgz")
 # Canvas adds -1 to -7, and then a UUID, to a name that the student has uploaded before.
 _RENAMED = re.compile(r"(.+?)-(?:[0-9]{1,3}|[0-9a-f]{8}-[0-9a-f-]{27})((?:\.\w+)*)")
@@ -41,7 +36,7 @@ _Trees = Mapping[str, ast.Module | None]  # None for a script that is broken
 
 @dataclass
 class Arranged:
-    """With a `problem` there is no entry, and the files are as far as they could be unpacked."""
+    """A program has no entry. With a `problem`, the files are as far as they could be unpacked."""
 
     bundle: Bundle
     digest: str  # of the files, wherever the entry is
@@ -49,22 +44,32 @@ class Arranged:
     entry_as_handed_in: str = ""
     remarks: list[str] = field(default_factory=list)
     problem: str = ""
+    program: Program | None = None  # the teacher's, if it applies
 
 
 def arrange(
-    upload: Upload, unpacker: Unpacker, entries: Sequence[str], before: Submission
+    upload: Upload,
+    unpacker: Unpacker,
+    entries: Sequence[str],
+    before: Submission,
+    program: Program | None = None,
 ) -> Arranged:
     """`entries` are the teacher's choices. One that was made `before` holds for the same files."""
     files = _Upload(unpacker)
-    problem = ""
     try:
         files.take(upload)
     except ArenaError as error:
-        problem = str(error)
+        return Arranged(files.bundle(), files.bundle().digest(str(error)), problem=str(error))
     whole = files.bundle()
-    digest = whole.digest(problem)
-    if problem:
-        return Arranged(whole, digest, problem=problem)
+    digest = whole.digest("")
+    try:
+        found = find_program(whole.files, program, any(map(could_play, files.scripts.values())))
+        if not (found or files.scripts):
+            raise ArenaError(_why_no_bot([member.name for member in upload.members]))
+    except ArenaError as error:
+        return Arranged(whole, digest, problem=str(error))
+    if found:
+        return _as_program(whole, digest, found)
     chosen = [name.replace("\\", "/").removeprefix(f"{before.bot}/") for name in entries]
     chosen += [before.entry] * (digest == before.digest and not before.problem)
     try:
@@ -77,9 +82,29 @@ def arrange(
     shown, remarks = files.shown[entry], files.remarks
     if others:
         remarks.append(f"{shown} plays; {shorten(', '.join(others), 200)} could too")
+    return Arranged(_seen_from(entry, whole), digest, _file(entry), shown, remarks)
+
+
+def _as_program(whole: Bundle, digest: str, found: FoundProgram) -> Arranged:
+    bundle, remarks = _seen_from(found.home, whole), []
+    own = [bundle.files[name] for name in bundle.files if name.lower() == DESCRIPTION]
+    if found.description:
+        said = "; ".join(found.description.decode().splitlines())
+        own, remarks = [found.description], [f"it has no {DESCRIPTION}, so gets: {said}"]
+    others = {name: one for name, one in bundle.contents.items() if name.lower() != DESCRIPTION}
+    renamed = {DESCRIPTION: own[0]} if own else {}
+    # A course system forgets which files can be run.
+    run = {found.given.command[0].removeprefix("./")} & others.keys() if found.given else set()
+    bundle = Bundle(Files(others | renamed), bundle.executable | run)
+    return Arranged(bundle, digest, remarks=remarks, program=found.given)
+
+
+def _seen_from(entry: str, whole: Bundle) -> Bundle:
     places = _places(list(whole.files), entry)
-    bundle = Bundle(Files({place: whole.contents[name] for place, name in places.items()}))
-    return Arranged(bundle, digest, _file(entry), shown, remarks)
+    return Bundle(
+        Files({place: whole.contents[name] for place, name in places.items()}),
+        frozenset(place for place, name in places.items() if name in whole.executable),
+    )
 
 
 def write_new(bundle: Bundle, folder: Path) -> None:
@@ -110,19 +135,21 @@ class _Upload:
         self._code_bytes = 0
 
     def take(self, upload: Upload) -> None:
+        if upload.problem:
+            raise ArenaError(upload.problem)
         found = self._unpacker.unpack(upload.members)
         if upload.source == "canvas":
             found = _as_uploaded(found)
         self._take_files(found, "", 0)
-        if not self.scripts:
-            raise ArenaError(_why_no_script([member.name for member in upload.members]))
 
     def bundle(self) -> Bundle:
         contents: dict[str, Content] = {
             name: one if isinstance(one, bytes) else FileOnDisk.at(one)
             for name, one in (self._data | self.scripts).items()
         }
-        return Bundle(Files(contents))
+        paths = ((name, one) for name, one in self._data.items() if isinstance(one, Path))
+        executable = frozenset(name for name, path in paths if path.stat().st_mode & 0o100)
+        return Bundle(Files(contents), executable)
 
     def _take_files(self, found: dict[str, Path], within: str, depth: int) -> None:
         for name in sorted(found, key=lambda name: (not name.endswith(".py"), name)):
@@ -131,7 +158,7 @@ class _Upload:
         for name, path in found.items():
             if name.lower().endswith(".zip") and not self._is_named(_file(name)):
                 self._take_zip(within + name, path, depth + 1)
-            elif not is_code(name) and not name.lower().endswith(_DOCUMENTS):
+            elif not is_code(name) and not is_document(name):
                 self._data[within + name] = path
 
     def _is_named(self, name: str) -> bool:
@@ -189,12 +216,17 @@ class _Upload:
         self.shown.setdefault(f"{stem}.py", shown)
 
 
-def _why_no_script(names: list[str]) -> str:
+def _why_no_bot(names: list[str]) -> str:
     if not names:
         return "no file was handed in"
     advice = "; only zips are unpacked" * any(
         one.lower().endswith(_OTHER_ARCHIVES) for one in names
     )
+    if not (advice or all(map(is_document, names))):
+        advice = (
+            f"\n    A program in another language needs a {DESCRIPTION} that names its command, as "
+            "`arena bot new --language` writes one, or the teacher's --command."
+        )
     listed = shorten(", ".join(map(shown_name, names)), 200)
     return f"there is no Python script or notebook in {listed}{advice}"
 
@@ -207,7 +239,7 @@ def _as_uploaded(found: dict[str, Path]) -> dict[str, Path]:
     earlier = {}
     for name in found:
         if match := _RENAMED.fullmatch(name):
-            is_program = is_code(match[1] + match[2]) or match[2].lower() == ".zip"
+            is_program = is_source(match[1] + match[2]) or match[2].lower() == ".zip"
             is_wanted = re.search(re.escape(match[1]) + r"(?![-\w])", code) and name not in code
             if is_program or is_wanted:
                 earlier[name] = match[1] + match[2]

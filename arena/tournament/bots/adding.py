@@ -2,7 +2,7 @@
 
 import os
 import shlex
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -10,14 +10,15 @@ from typing import Any
 from arena.players.bundle import Bundle
 from arena.players.entrants import Entrant, builtin, from_registration
 from arena.players.inspection import uses_of
-from arena.players.intake.downloads import is_download, safe_name
+from arena.players.intake.archives import safe_name
+from arena.players.intake.downloads import is_download
 from arena.players.intake.submissions import (
     Submission,
     editing_submissions,
     read_submissions,
     write_submissions,
 )
-from arena.players.likeness import code_hash, equal_groups
+from arena.players.likeness import code_hash, equal_groups, is_starter
 from arena.players.names import BUILTIN_BOTS, check_name, default_name
 from arena.players.registry import (
     Registration,
@@ -25,6 +26,7 @@ from arena.players.registry import (
     check_storable,
     read_registry,
     register,
+    split_build,
     split_command,
     stored_path,
     unregister,
@@ -50,9 +52,7 @@ NOT_ADDED = "not added"  # the kind of a submission that has no bot
 def add_bots(given: AddOptions, execution: Execution, warn: Warn) -> Additions:
     """Says how each bot fared. One that fails does not stop the rest."""
     workspace = execution.workspace
-    archives = [
-        path for path in given.paths if given.command is None and is_download(workspace / path)
-    ]
+    archives = [path for path in given.paths if _is_handed_in(workspace / path, given)]
     plain = [path for path in given.paths or [""] if path not in archives]
     if archives and given.include:
         raise UsageError(f"--include is for a script or a program; {archives[0]} is taken whole")
@@ -67,12 +67,19 @@ def add_bots(given: AddOptions, execution: Execution, warn: Warn) -> Additions:
     return added
 
 
+def _is_handed_in(path: Path, given: AddOptions) -> bool:
+    """A folder with a --name and a --command is one program, whatever it looks like."""
+    is_one_program = given.command is not None and given.name is not None and path.is_dir()
+    return not is_one_program and is_download(path, given.program)
+
+
 def _registration(path: str, given: AddOptions, workspace: Path) -> Registration:
     return Registration(
         name=default_name(workspace / path) if given.name is None else composed(given.name),
         path=path and stored_path(path, workspace),
         include=tuple(stored_path(one, workspace) for one in given.include),
         command=() if given.command is None else split_command(given.command),
+        build=split_build(given.build),
         protocol=given.protocol or "line",
         options=dict(given.options),
     )
@@ -113,11 +120,31 @@ def _enrol(
         refuse(bot, ArenaError(message))
     if sound:
         register(execution.workspace, *sound.values(), replace=given.replace)
+        _clear_problems(sound, execution.workspace)
+    hashes = {name: code_hash(entrants[name].bundle) for name in sound}
     for name, bot in sound.items():
         player, bundle = entrants[name].player, entrants[name].bundle
         uses = uses_of(bundle, player.entry) if len(bots) > 1 else ()  # an author knows
-        added.bots.append(Addition(name, Status.ADDED, bot.path, player, uses=uses))
-    added.identical += equal_groups({name: code_hash(entrants[name].bundle) for name in sound})
+        starter = len(bots) > 1 and is_starter(hashes[name])
+        added.bots.append(
+            Addition(name, Status.ADDED, bot.path, player, uses=uses, is_starter=starter)
+        )
+    added.identical += equal_groups(hashes)
+
+
+def _clear_problems(names: Collection[str], workspace: Path) -> None:
+    """A submission that is added by hand stands for that upload, until its student's next."""
+    if any(one.bot in names for one in read_submissions(workspace)):
+        with editing_submissions(workspace) as known:
+            write_submissions(
+                workspace,
+                (
+                    replace(one, added=one.digest, problem="", removed=False)
+                    if one.bot in names
+                    else one
+                    for one in known
+                ),
+            )
 
 
 def new_bot(name: str, workspace: Path, language: str = "python") -> Path:

@@ -10,24 +10,36 @@ from pathlib import Path
 from arena.players.entrants import Entrant, from_registration
 from arena.players.gathering import ENTRY
 from arena.players.inspection import uses_of
+from arena.players.intake.archives import Unpacker
 from arena.players.intake.arrange import Arranged, arrange, write_new
-from arena.players.intake.downloads import Unpacker, Upload, namesakes, open_download, shown_name
+from arena.players.intake.course_systems import Upload
+from arena.players.intake.downloads import open_download
+from arena.players.intake.programs import Program
+from arena.players.intake.roll import Roll
 from arena.players.intake.submissions import (
     NOT_ADDED,
     SUBMISSIONS_FOLDER,
-    Naming,
     Submission,
     editing_submissions,
     write_submissions,
 )
-from arena.players.likeness import code_hash, equal_groups
-from arena.players.registry import PROTOCOLS, Registration, check_free, read_registry, register
+from arena.players.likeness import code_hash, equal_groups, is_starter
+from arena.players.registry import (
+    PROTOCOLS,
+    Registration,
+    read_registry,
+    register,
+    split_build,
+    split_command,
+)
+from arena.players.starters import DESCRIPTION
 from arena.records.manifest import SHORT_HASH, Player, Settings
+from arena.tournament.contest import Contest
 from arena.tournament.preflight import Failure, find_failures
 from arena.tournament.request import Execution, Warn
 from mill_common.errors import ArenaError, UsageError
 from mill_common.files import remove_abandoned, rename, temporary_for
-from mill_common.words import composed, plural, shorten
+from mill_common.words import composed, plural
 from mill_engine.catalog import get_variant
 
 
@@ -50,6 +62,7 @@ class Addition:
     uses: tuple[str, ...] = ()  # what it imports of ours, that a course may forbid
     remarks: tuple[str, ...] = ()
     in_class: bool = False  # it is one of a download's many submissions
+    is_starter: bool = False  # as `arena bot new` wrote it
 
 
 @dataclass
@@ -95,13 +108,18 @@ class AddOptions:
     include: Sequence[str] = ()
     entries: Sequence[str] = ()  # in submissions that have several scripts that could play
     command: str | None = None
+    build: str | None = None
     protocol: str | None = None
+    contest: Contest = field(default_factory=Contest)
     options: Mapping[str, str] = field(default_factory=dict)
     settings: Settings = field(default_factory=Settings)  # under which each is started
 
     def __post_init__(self) -> None:
-        if self.protocol and self.command is None:
-            raise UsageError("--protocol is for a program; give its --command")
+        if self.command is None and (self.protocol or self.build is not None):
+            flag = "--protocol" if self.protocol else "--build"
+            raise UsageError(f"{flag} is for a program; give its --command")
+        if self.build is not None and not self.paths:
+            raise UsageError("--build runs in the program's folder; give that as PATH")
         if self.protocol not in (None, *PROTOCOLS):
             raise UsageError(f"--protocol must be {' or '.join(PROTOCOLS)}")
         if "" in self.paths or (not self.paths and (self.command is None or self.name is None)):
@@ -110,6 +128,15 @@ class AddOptions:
             )
         if len(self.paths) > 1 and self.name is not None:
             raise UsageError(f"--name names one bot, and there are {len(self.paths)} paths")
+
+    @property
+    def program(self) -> Program | None:
+        """That of the flags, or else the contest's."""
+        given = self.contest if self.command is None else self
+        if given.command is None:
+            return None
+        command, build = split_command(given.command), split_build(given.build)
+        return Program(command, build, self.protocol or "line")
 
 
 @dataclass
@@ -122,6 +149,7 @@ class _Incoming:
     in_class: bool
     status: Status | None = None  # None until it has been tried
     entry: str = ""
+    program: Program | None = None
     entrant: Entrant | None = None
     remarks: tuple[str, ...] = ()
 
@@ -163,50 +191,42 @@ class _Intake:
         warn: Warn,
     ) -> None:
         self._workspace = workspace
-        self._home = workspace / SUBMISSIONS_FOLDER
         self._staging = staging
         self._given = given
         self._warn = warn
-        self._known = {one.key: one for one in known}
         self._registry = read_registry(workspace)
-        self._naming = Naming(self._home, known, () if given.replace else self._registry)
-        self._incoming: dict[tuple[str, str], _Incoming] = {}
+        self._roll = Roll(workspace, known, self._registry, given.replace, warn)
+        self._known = self._roll.submissions
+        self._incoming: dict[str, _Incoming] = {}  # by the bots' names
 
     def unpack(self, path: str) -> None:
         name = self._given.name and composed(self._given.name)  # makes a plain zip one bot
-        with open_download(self._workspace / path, path, name) as download:
-            if download.strays:
-                strays = shorten(", ".join(map(shown_name, download.strays)), 200)
-                self._warn(
-                    f"{path} has {plural(len(download.strays), 'file')} of no student: {strays}"
-                )
-            alike = namesakes(download.uploads)
+        with open_download(self._workspace / path, path, name, self._given.program) as download:
+            for warning in download.warnings:
+                self._warn(f"{path} {warning}")
             unpacker = Unpacker(self._staging / "unpacked")
-            for upload in download.uploads:
-                if upload.key in self._incoming:
+            for upload, before in self._roll.call(download, self._staging / "compared", name):
+                if before.bot in self._incoming:
                     self._warn(f"{upload.student} comes twice; the files in {path} count")
-                elif upload.key not in self._known:
-                    if name is not None:
-                        check_free(name, self._registry, self._given.replace)
-                    has_namesake = upload.student.casefold() in alike
-                    self._known[upload.key] = self._naming.first_submission(upload, has_namesake)
                 with unpacker.one_submission():
-                    self._incoming[upload.key] = self._stage(upload, unpacker, download.is_class)
+                    staged = self._stage(upload, before, unpacker, download.is_class)
+                self._incoming[before.bot] = staged
 
-    def _stage(self, upload: Upload, unpacker: Unpacker, in_class: bool) -> _Incoming:
-        before = self._known[upload.key]
-        arranged = arrange(upload, unpacker, self._given.entries, before)
-        now = replace(
-            before,
-            student=upload.student,
-            late=upload.late,
-            digest=arranged.digest,
-            entry=arranged.entry_as_handed_in,
-        )
+    def _stage(
+        self, upload: Upload, before: Submission, unpacker: Unpacker, in_class: bool
+    ) -> _Incoming:
+        earlier, program = self._earlier(before), self._given.program
+        if earlier and earlier.command and not program:
+            program = Program(earlier.command, earlier.build, earlier.protocol)
+        arranged = arrange(upload, unpacker, self._given.entries, before, program)
+        now = replace(before, digest=arranged.digest, entry=arranged.entry_as_handed_in)
         one = _Incoming(before, now, self._staging / "bots" / before.folder, in_class)
         is_same = (now.digest, now.entry) == (before.digest, before.entry)
-        if is_same and not self._given.replace and (before.removed or self._is_in_place(before)):
+        is_settled = before.removed or self._is_in_place(before, arranged.program)
+        if is_same and is_settled and not self._given.replace:
             one.status = Status.REMOVED if before.removed else Status.UNCHANGED
+            # An earlier release has stored a hash of another kind.
+            one.now = replace(now, code=before.code and code_hash(arranged.bundle))
             return one
         one.now = replace(now, removed=False, uses=(), code="")
         try:
@@ -215,12 +235,17 @@ class _Intake:
             one.fail(str(error))
         return one
 
-    def _is_in_place(self, one: Submission) -> bool:
+    def _earlier(self, one: Submission) -> Registration | None:
+        return self._registry.get(one.bot) if one.added else None
+
+    def _is_in_place(self, one: Submission, program: Program | None) -> bool:
         bot = self._registry.get(one.bot)
         if bot is None or one.problem or one.added != one.digest:
             return False
         path = self._workspace / bot.path
-        is_there = path.is_file() or (path / ENTRY).is_file()
+        is_there = path.is_file() or any((path / file).is_file() for file in (ENTRY, DESCRIPTION))
+        if program:
+            is_there = path.is_dir() and program == (bot.command, bot.build, bot.protocol)
         return is_there and self._given.options.items() <= bot.options.items()
 
     def _write(self, one: _Incoming, arranged: Arranged) -> None:
@@ -229,6 +254,7 @@ class _Intake:
         if arranged.problem:
             raise ArenaError(arranged.problem)
         one.entry, one.remarks = arranged.entry, tuple(arranged.remarks)
+        one.program = arranged.program
         bot = self._registration(one, str(one.staged.absolute()))
         one.entrant = from_registration(bot, self._workspace)
         bundle = one.entrant.bundle
@@ -236,10 +262,12 @@ class _Intake:
 
     def _registration(self, one: _Incoming, folder: str) -> Registration:
         """An entry keeps its own name, which its helpers and its pickles may use."""
-        earlier = self._registry.get(one.now.bot) if one.before.added else None
+        earlier = self._earlier(one.before)
         options = {**(earlier.options if earlier else {}), **self._given.options}
         bot = Registration(name=one.now.bot, path=folder, options=options)
-        if one.entry == ENTRY:
+        if one.program:
+            return replace(bot, **one.program._asdict())
+        if one.entry in (ENTRY, ""):
             return bot
         return replace(bot, path=f"{folder}/{one.entry}", include=(folder,))
 
@@ -299,7 +327,8 @@ class _Intake:
         assert one.status is not None
         found = Addition(one.now.bot, one.status, path, uses=one.now.uses, in_class=one.in_class)
         if one.status in (Status.ADDED, Status.UPDATED) and one.entrant:
-            return replace(found, player=one.entrant.player, remarks=one.remarks)
+            player, starter = one.entrant.player, is_starter(one.now.code)
+            return replace(found, player=player, remarks=one.remarks, is_starter=starter)
         if one.status in (Status.FAILED, Status.STILL_FAILING):
             lines = [one.now.problem if one.in_class else f"{one.now.bot}: {one.now.problem}"]
             lines += [f"Its files are in {path}."] * bool(path)
