@@ -21,7 +21,7 @@ from arena.records.tournament import as_on_disk
 from mill_common.decoding import read_text
 from mill_common.errors import ArenaError, InputError, UsageError
 from mill_common.files import exists, locked, write_atomically
-from mill_common.toml import forgiving_toml_text, read_toml
+from mill_common.toml import forgiving_toml_text, read_toml, with_plain_spaces
 from mill_common.words import composed, did_you_mean, shorten
 
 REGISTRY_FILE = "arena.toml"
@@ -75,10 +75,11 @@ def described(bot: Registration, folder: Path) -> Registration | None:
 
     A stranger may have written it, so it can name no program but an installed one or its own.
     """
-    path = folder / DESCRIPTION
+    if not (path := folder / DESCRIPTION).is_file():
+        return None
     try:
-        data = read_toml(path, _MAX_BYTES, _DESCRIPTION_KEYS) if path.is_file() else {}
-        if not data or ((folder / ENTRY).exists() and "command" not in map(str.lower, data)):
+        data = with_plain_spaces(read_toml(path, _MAX_BYTES, _DESCRIPTION_KEYS))
+        if (folder / ENTRY).exists() and "command" not in map(str.lower, data):
             return None
         data = _with_keys(data, _DESCRIPTION_KEYS, "it")
         if "command" not in data:

@@ -7,7 +7,7 @@ from typing import Any
 
 from mill_common import checks
 from mill_common.errors import ArenaError, UsageError
-from mill_common.toml import read_toml
+from mill_common.toml import read_toml, with_plain_spaces
 from mill_common.words import did_you_mean, shorten
 
 _MAX_BYTES = 1 << 16
@@ -42,7 +42,7 @@ def read_contest(path: Path) -> Contest:
             data[key] = value
         if not data:
             raise UsageError("it has no rules")
-        return _contest(data, path.parent.absolute())
+        return _contest(with_plain_spaces(data), path.parent.absolute())
     except ArenaError as error:
         raise UsageError(f"{path}: {str(error).removeprefix(f'{path}: ')}") from None
 
@@ -58,7 +58,7 @@ def _contest(data: dict[str, Any], home: Path) -> Contest:
         for name in checks.texts('"variants"', data.get("variants"))
     ]
     command, build = (
-        checks.text(f'"{key}"', data[key]) if key in data else None for key in ("command", "build")
+        checks.text(f'"{key}"', data.get(key, "")).strip() or None for key in ("command", "build")
     )
     limits = {key: data[key] for key in _LIMITS if key in data}
     return Contest(variants, limits, forbidden, command, build)

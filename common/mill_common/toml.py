@@ -24,6 +24,14 @@ def read_toml(path: Path, limit: int, keys: Iterable[str] = ()) -> dict[str, Any
         raise InputError(f"not valid TOML: {error}") from None
 
 
+def with_plain_spaces(table: dict[str, Any]) -> dict[str, Any]:
+    """For texts that are split into words, and may have been copied from a web page."""
+    return {
+        key: re.sub(r"\s", " ", value) if isinstance(value, str) else value
+        for key, value in table.items()
+    }
+
+
 _PIECE = re.compile(
     r"""(?P<fine>"(?:[^"\\]|\\.)*+"|'[^']*'|\#.*)"""
     r"""|["“”„«»](?P<double>[^"“”„«»]*)["“”„«»]|[‘’‚](?P<single>[^‘’]*(?:’\w[^‘’]*)*)[‘’]"""

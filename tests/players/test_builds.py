@@ -103,6 +103,11 @@ def test_a_sandboxed_build_sees_and_leaves_nothing_outside_its_folder(workspace)
     assert not Path("left").exists()
 
 
+def test_a_command_that_was_copied_from_a_web_page_has_its_words(workspace):
+    Path(write("mine/bot.toml")).write_text("command = “cat\u00a0-u”", encoding="utf-16")
+    assert resolve("mine", workspace).player.command == ("cat", "-u")
+
+
 def test_a_bot_toml_brings_no_file_from_outside_its_folder(workspace):
     secret = write(workspace / "secret.txt", "the marks")
     write("nosy/bot.toml", f'command = "cat {secret} ../secret.txt"')
@@ -114,6 +119,7 @@ def test_a_bot_toml_brings_no_file_from_outside_its_folder(workspace):
     [
         ('command = "../rival/bot"', '"../rival/bot" lies outside the bot\'s folder'),
         ('command = "/bin/cat"', '"/bin/cat" lies outside'),
+        ("", 'it needs a "command"'),
         ('build = "make"', 'it needs a "command"'),
         ('comand = "cat"', 'unknown key "comand"; did you mean "command"?'),
         ('command = "./bot"\nbuild = "make && strip bot"', 'so "&&" means nothing'),
