@@ -166,16 +166,25 @@ variant_option = click.option(
     metavar="VARIANT",
     help="Use only the games of this variant. Also the variant of imported games that name none.",
 )
+results_only_option = click.option(
+    "--results-only",
+    is_flag=True,
+    help="Take a file's games by their tags and skip their moves, which may be of chess or any "
+    "other game.",
+)
 
 
 def load(
-    sources: Sequence[str] | str | None, variant: str | None = None, indexed: bool = True
+    sources: Sequence[str] | str | None,
+    variant: str | None = None,
+    indexed: bool = True,
+    results_only: bool = False,
 ) -> "GameSet":
     """The games of one source, several, or the latest tournament."""
     from arena.records.loading.sources import load_games
 
     listed = [sources] if isinstance(sources, str) else sources or []
-    games = load_games(listed, variant=variant, indexed=indexed)
+    games = load_games(listed, variant=variant, indexed=indexed, results_only=results_only)
     for text in games.notes:
         warn(text)
     return games

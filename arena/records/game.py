@@ -21,7 +21,7 @@ RESULTS = (WHITE_WINS, DRAW, BLACK_WINS, UNFINISHED)
 
 UNNAMED = "?"  # every player whom a record does not name
 
-UNKNOWN = "unknown"  # the termination of a result that came without its moves
+UNKNOWN = "unknown"  # the termination of a result whose record does not say how it came about
 
 # Stands in where a result names no variant and has no moves. It has no board to play on.
 UNSPECIFIED = Variant(

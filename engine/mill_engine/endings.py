@@ -8,6 +8,7 @@ class Decider(Enum):
     DRAW_RULE = auto()  # ours, which games from elsewhere may play past
     REFEREE = auto()  # a forfeit
     PLAYERS = auto()
+    ARBITER = auto()  # another arena, which may also rule a game drawn
 
 
 class Ending(Enum):
@@ -42,6 +43,8 @@ class Ending(Enum):
         "Resignation", "resignation", "{loser} resigned")
     AGREEMENT = ("agreement", Decider.PLAYERS, False,
         "Agreement", "agreement", "the players agreed")
+    ADJUDICATION = ("adjudication", Decider.ARBITER, True,
+        "Adjudication", "adjudication", "the game was adjudicated")
     UNFINISHED = ("unfinished", Decider.PLAYERS, None,
         "Unfinished", "unfinished", "")
     # fmt: on
@@ -68,3 +71,11 @@ BOARD_ENDINGS = _tags(Decider.BOARD, Decider.DRAW_RULE)
 DRAW_RULES = _tags(Decider.DRAW_RULE)
 FORFEITS = _tags(Decider.REFEREE)
 HUMAN_ENDINGS = _tags(Decider.PLAYERS)
+# What the PGN standard, cutechess and fastchess write, where it is not our own word.
+FOREIGN_TAGS = {
+    "time forfeit": Ending.TIMEOUT,
+    "stalled connection": Ending.TIMEOUT,  # the engine no longer answered
+    "rules infraction": Ending.ILLEGAL_MOVE,
+    "abandoned": Ending.CRASH,  # the engine disconnected
+    "unterminated": Ending.UNFINISHED,
+}

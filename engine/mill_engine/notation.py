@@ -20,6 +20,7 @@ _RINGS = (
 )
 _FEN_ORDER = _RINGS[0] + _RINGS[1] + _RINGS[2]
 _FEN_FIELDS = 17
+_OLDER_FEN_FIELDS = (11, 12, 16)
 _PENDING = ("c:", "i:", "l:", "s:")  # extensions that stand for a removal still to be made
 
 
@@ -122,12 +123,17 @@ def read_fen(points: tuple[str, ...], text: str) -> State:
     """The fields are the board, the side to move, the phase and the action; White's pieces on the
     board and in hand, then Black's; the removals that each side owes; five fields on past mills,
     for rules that no variant here has; the quiet count; and the number of the move. Extensions may
-    follow.
+    follow. Older versions have fewer fields on past mills or none, and the oldest have one count
+    of removals.
     """
     _check_points(points)
     fields = text.lower().split()
-    if len(fields) < _FEN_FIELDS:
-        raise PositionError(f"a FEN has {_FEN_FIELDS} fields or more, and this has {len(fields)}")
+    size = min(len(fields), _FEN_FIELDS)
+    if size not in (*_OLDER_FEN_FIELDS, _FEN_FIELDS):
+        raise PositionError(
+            f"a FEN has {_FEN_FIELDS} fields or more, and this has {size}; "
+            "that of an older Sanmill has 11, 12 or 16"
+        )
     board, side, phase, action = fields[:4]
     white, black = _read_rings(points, board)
     if side not in ("w", "b"):
@@ -135,10 +141,11 @@ def read_fen(points: tuple[str, ...], text: str) -> State:
     if phase not in ("p", "m", "o", "r", "n") or action not in ("p", "s", "r", "?"):
         raise PositionError('a FEN\'s phase and action are two letters such as "p p" or "m s"')
     for place, field in enumerate(fields[4:_FEN_FIELDS], 5):
-        signed = 9 <= place <= 14
+        signed = 9 <= place <= min(14, size - 2)
         if not re.fullmatch("-?[0-9]{1,3}" if signed else "[0-9]{1,20}", field):
             raise PositionError(f'field {place} of a FEN is a whole number, not "{shorten(field)}"')
-    white_count, white_hand, black_count, black_hand, *owed = map(int, fields[4:10])
+    white_count, white_hand, black_count, black_hand, *rest = map(int, fields[4:size])
+    owed, quiet = rest[:-2][:2], rest[-2]
     if (white_count, black_count) != (white.bit_count(), black.bit_count()):
         raise PositionError(
             f"it counts {white_count} white and {black_count} black pieces on the board, "
@@ -156,7 +163,7 @@ def read_fen(points: tuple[str, ...], text: str) -> State:
     for field in fields[_FEN_FIELDS:]:
         if ":" not in field:
             raise PositionError(f'"{shorten(field)}" comes after the end of the FEN')
-    return swap_for_black((white, black, white_hand, black_hand, "wb".index(side), int(fields[15])))
+    return swap_for_black((white, black, white_hand, black_hand, "wb".index(side), quiet))
 
 
 def _check_points(points: tuple[str, ...]) -> None:

@@ -53,6 +53,14 @@ def test_a_fen_gives_the_position_back(variant):
         assert str(Position.parse(variant, position.fen())) == str(position)
 
 
+@pytest.mark.parametrize("between", ["0", "0 0", "0 0 31 24 0 0"])
+def test_older_versions_have_fewer_fields_before_the_quiet_count(between):
+    fen = f"OO**O**@/***@****/@**O***@ b m s 4 0 4 0 {between} 37 40"
+    assert str(Position.parse("morris", fen)) == "BB./.../BWW/....../.W./..B/..W b 0 0 37"
+    with pytest.raises(PositionError, match="middle of a turn"):
+        Position.parse("morris", fen.replace("4 0 4 0 0", "4 0 4 0 1"))
+
+
 def test_a_variant_can_start_from_a_fen():
     variant = Variant.from_dict(get_variant("morris").to_dict() | {"start": WIN_IN_NINE})
     assert Position.start(variant).pieces(Color.WHITE) == ("e4", "f2", "g1")

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from arena.cli.options import load, source_argument, variant_option
+from arena.cli.options import load, results_only_option, source_argument, variant_option
 from arena.cli.output import FORMATS, Column, note, print_rows, progress, say, while_read
 from mill_common.errors import ArenaError, UsageError
 from mill_common.words import escape_controls, plural
@@ -33,6 +33,7 @@ _SHOWN_FAULTS = 50
 @click.option("--white", metavar="NAME", help="Only games in which this player had White.")
 @click.option("--black", metavar="NAME", help="Only games in which this player had Black.")
 @variant_option
+@results_only_option
 @click.option(
     "--result",
     metavar="RESULT",
@@ -68,6 +69,7 @@ def games_command(
     variant: str | None,
     output_format: str | None,
     sanmill: bool,
+    results_only: bool,
     **filters: Any,
 ) -> None:
     """List, filter and export games.
@@ -82,7 +84,7 @@ def games_command(
 
     if sanmill and output_format not in (None, "pgn"):
         raise UsageError(f"--sanmill writes PGN, so it cannot go with --format {output_format}")
-    games = load(source, variant)
+    games = load(source, variant, results_only=results_only)
     frame = filter_games(games, **filters)
     if frame.empty:
         note("No game matches." if len(games.frame) else "No game has been played yet.")

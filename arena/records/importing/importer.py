@@ -3,6 +3,7 @@
 import re
 from array import array
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
@@ -21,7 +22,7 @@ from arena.records.game import (
     replay,
 )
 from arena.records.importing.assembly import Assumptions, WrittenGame
-from arena.records.importing.reader import PgnReader, normalise, read_result
+from arena.records.importing.reader import PgnReader, TagReader, normalise, read_result
 from arena.records.importing.tables import COLUMNS_NEEDED, HEADER_LINES, read_table
 from arena.records.syntax import (
     MAX_GAME_SIZE,
@@ -37,7 +38,7 @@ from mill_common.errors import ArenaError, InputError, UsageError
 from mill_common.words import fold, shorten
 from mill_engine.catalog import CORE_VARIANTS, get_variant
 from mill_engine.color import Outcome
-from mill_engine.endings import BOARD_ENDINGS, DRAW_RULES, ENDINGS, FORFEITS, Ending
+from mill_engine.endings import BOARD_ENDINGS, DRAW_RULES, ENDINGS, FOREIGN_TAGS, FORFEITS, Ending
 from mill_engine.errors import VariantError
 from mill_engine.position import Position
 from mill_engine.variant import Variant
@@ -45,9 +46,15 @@ from mill_engine.variant import Variant
 # Sanmill writes "Custom" for changed rules.
 _NO_VARIANT = ("", "custom", "standard", "unknown", UNSPECIFIED.name)
 _TERMINATIONS = {fold(name): name for name in ENDINGS}
-_TERMINATIONS |= {"timeforfeit": "timeout", "rulesinfraction": "illegal-move"}  # PGN's own words
+_TERMINATIONS |= {fold(name): ending.tag for name, ending in FOREIGN_TAGS.items()}
+_BY_THE_PLAYERS = re.compile(r"^(normal)?$|resign|agree")  # in a folded Termination tag
+_RESULTS_ONLY = (
+    "\nIf the moves are of another game, such as chess, `arena ratings` and `arena report` "
+    "can do without them: add --results-only."
+)
 _TELLS_OF_A_FORFEIT = re.compile(r"forfeit|\b(loses|lost|wins|won)\b|on time|illegal", re.I)
 _EMPTY_BOARD = re.compile(r"\*{8}/\*{8}/\*{8} w [pr] p 0 (\d+) 0 \1 ")  # as Sanmill's FEN starts
+_ABOUT_MOVES = ("plycount", "openingturns")
 _MOST_LISTED = 200  # faults; a file with more is most likely no file of openings
 
 
@@ -55,6 +62,7 @@ class Importer:
     """Games that name no variant are of `default`; they may also name one of `known`.
 
     With a `default`, games of other variants are left out, or with `override` read as it.
+    With `results_only`, moves and positions are passed over, and no game has a variant.
     """
 
     def __init__(
@@ -63,6 +71,7 @@ class Importer:
         default: Variant | None,
         known: Sequence[Variant] = (),
         override: bool = False,
+        results_only: bool = False,
     ) -> None:
         self.notes = Assumptions(path)
         self.left_out: set[str] = set()  # the names of those other variants
@@ -70,6 +79,8 @@ class Importer:
         self._path = path
         self._default = default
         self._override = override
+        self._results_only = results_only
+        self._first_variant: str | None = None  # of results, as it is written
         self._known = {fold(each.name): each for each in (*known, default) if each}
         self._most_variants = len(self._known) + MAX_VARIANTS
 
@@ -85,17 +96,18 @@ class Importer:
         except RecordError as error:
             place = f"{self._path}, game {len(self.given_ids) + 1}"
             hint = "; --variant overrides its Variant tag" if self._override else ""
-            raise ArenaError(f"{error.at(place)}{hint} (line {error.line})") from None
+            other = _RESULTS_ONLY if not self._results_only and _has_results(self._path) else ""
+            raise ArenaError(f"{error.at(place)}{hint} (line {error.line}){other}") from None
         if not self.given_ids:
-            raise ArenaError(
-                f"{self._path} holds no game; a game looks like 1. d2 d6 2. f4 b4, "
-                f"and {COLUMNS_NEEDED}"
-            )
+            form = "looks like 1. d2 d6 2. f4 b4"
+            if self._results_only:
+                form = "needs the tags White, Black and Result"
+            raise ArenaError(f"{self._path} holds no game; a game {form}, and {COLUMNS_NEEDED}")
         for number in bare if any_moves else ():
             self.notes.add("bare", f"game {number} has no moves, and counts by its result alone")
 
     def _games(self) -> Iterator[Game]:
-        for whole in read_records(self._path, self.notes):
+        for whole in read_records(self._path, self.notes, results_only=self._results_only):
             record: WrittenGame | None = whole
             while record:
                 try:
@@ -109,6 +121,8 @@ class Importer:
 
     def _read(self, record: WrittenGame, number: int) -> tuple[Game | None, WrittenGame | None]:
         """The record's game, and what is left of a bare list that holds several."""
+        if self._results_only:
+            return self._result(record, number), None
         candidates = self._candidates(record, number)
         if not candidates:
             return None, None
@@ -129,7 +143,7 @@ class Importer:
             names = f"{', '.join(others)} and {last}"
             raise UsageError(
                 f"{self._path}, game {number}: it names no variant, and its moves fit {names}; "
-                "say which with --variant"
+                f"say which with --variant{_RESULTS_ONLY * _has_results(self._path)}"
             )
         [(position, turns)] = fits
         if turns == len(record.moves):
@@ -140,6 +154,16 @@ class Importer:
         rest = replace(record, line=lines[0], title="", start="", moves=moves, lines=lines)
         rest.comments = [(turn - turns, text) for turn, text in record.comments if turn > turns]
         return self._game(first, number, position.variant, position.outcome), rest
+
+    def _result(self, record: WrittenGame, number: int) -> Game:
+        variant = fold(record.tags.get("variant", ""))
+        self._first_variant = variant if self._first_variant is None else self._first_variant
+        if variant != self._first_variant:
+            self.notes.add(
+                "pool", f"game {number} is of another variant, and is rated with the rest"
+            )
+        tags = {key: text for key, text in record.tags.items() if key not in _ABOUT_MOVES}
+        return self._game(WrittenGame(tags=tags, result=record.result), number, UNSPECIFIED, None)
 
     def _candidates(self, record: WrittenGame, number: int) -> list[Variant]:
         written = record.tags.get("variant", "")
@@ -226,6 +250,14 @@ class Importer:
         )
 
 
+def _has_results(path: Path) -> bool:
+    """Whether the first game would count by its tags alone. A pipe cannot be read again."""
+    with suppress(ArenaError, RecordError, StopIteration):
+        records = read_records(path, Assumptions(path), results_only=True)
+        return not path.is_file() or next(records).names_a_result
+    return False
+
+
 def _gives_reason(record: WrittenGame) -> bool:
     """Whether the last comment is about a forfeit, and not about the move before it."""
     written = record.tags.get("termination", "")
@@ -251,7 +283,10 @@ def _play(record: WrittenGame, variant: Variant) -> tuple[Position, int]:
 def _ending(record: WrittenGame, outcome: Outcome | None) -> tuple[str, str]:
     """The result and termination. The board decides where it can; our draw rules only name one."""
     result = _stated_result(record)
-    stated = _TERMINATIONS.get(fold(record.tags.get("termination", "")))
+    written = fold(record.tags.get("termination", ""))
+    stated = _TERMINATIONS.get(written)
+    if stated in FORFEITS and result == DRAW:  # as cutechess rules when the other side cannot win
+        stated = Ending.ADJUDICATION.tag
     if not record.moves and not outcome and result != UNFINISHED:
         return result, stated if stated and stated != "unfinished" else UNKNOWN
     if (
@@ -269,11 +304,15 @@ def _ending(record: WrittenGame, outcome: Outcome | None) -> tuple[str, str]:
         raise RecordError(f"the Termination tag says {stated}, but the game is not over")
     if result == UNFINISHED:
         return result, "unfinished"
-    if result == DRAW:
-        return result, outcome.reason if outcome else "agreement"
-    if stated in DRAW_RULES:
+    if stated in (*FORFEITS, Ending.ADJUDICATION.tag):
+        return result, stated
+    if result == DRAW and outcome:
+        return result, outcome.reason
+    if stated in DRAW_RULES and result != DRAW:
         raise RecordError(f"the result is {result}, but {stated} is a draw")
-    return result, stated if stated in FORFEITS else "resignation"
+    if stated in DRAW_RULES or _BY_THE_PLAYERS.search(written):
+        return result, "agreement" if result == DRAW else "resignation"
+    return result, UNKNOWN
 
 
 def _stated_result(record: WrittenGame) -> str:
@@ -294,7 +333,9 @@ def _date(written: str | None) -> str:
     return f"{found[1]}.{found[2]:0>2}.{found[3]:0>2}" if found else written or "????.??.??"
 
 
-def read_records(path: Path, notes: Assumptions, lists: bool = False) -> Iterator[WrittenGame]:
+def read_records(
+    path: Path, notes: Assumptions, lists: bool = False, results_only: bool = False
+) -> Iterator[WrittenGame]:
     """`lists` is for a file of openings. A fault in a record is a RecordError with its line."""
     text = TextFile(path)
     try:
@@ -305,7 +346,8 @@ def read_records(path: Path, notes: Assumptions, lists: bool = False) -> Iterato
             if len(line) > MAX_TAG:
                 break
         lines = chain(head, rest)
-        yield from read_table(head, lines, notes) or PgnReader(notes, lists).records(lines)
+        reader = (TagReader if results_only else PgnReader)(notes, lists)
+        yield from read_table(head, lines, notes, results_only) or reader.records(lines)
     except InputError as error:
         raise ArenaError(f"{path}: {error}") from None
     if text.code_page:

@@ -76,6 +76,7 @@ _BARE_TAG = re.compile(_NAME + r"""([^]"]*)\]""")
 _TYPED_TAG = re.compile(r"(event|site|date|round|white|black|result|variant|fen) *[:=] *(?=\S)")
 _NEXT_GAME = re.compile(r' *\[(?:event|white|variant) +"')
 _IN_VARIATION = re.compile(r"[(){;]")
+_MOVES_OF_ANY_GAME = re.compile(r"(?!%)[^[{(;]*[^[{(;\s]")
 _ANY_LINE = re.compile("")
 _NO_TAG = re.compile(r"(?!\s*\[)")
 _LATER_NUMBER = re.compile(r"\s*(?!1\D)[0-9]+\.")
@@ -361,3 +362,24 @@ class PgnReader:
     def _unclosed(self) -> RecordError:
         what = "variation" if self._depth else "comment"
         return RecordError(f"the {what} that opens in line {self._opened_at} is never closed")
+
+
+class TagReader(PgnReader):
+    """Reads the tags and results alone, so the moves may be those of any game."""
+
+    def _read_tidy_line(self, raw: str) -> bool:
+        return raw.startswith("[") and super()._read_tidy_line(raw)
+
+    def _read_heading(self, raw: str, line: str) -> int:
+        return super()._read_heading(raw, line) if _TYPED_TAG.match(line.strip()) else 0
+
+    def _read_word(self, raw: str, line: str, at: int, end: int) -> int:
+        if not (moves := _MOVES_OF_ANY_GAME.match(line, at)):
+            return super()._read_word(raw, line, at, end)
+        record, last = self._games.record, moves[0].split()[-1]
+        if last in _RESULTS and record.result:
+            raise RecordError("the game has no tags to name its players")
+        if record.tags:  # anything else is a title
+            record.moves = [last]  # so that the next tag starts a new game
+            record.result = last if last in _RESULTS else record.result
+        return moves.end()

@@ -48,16 +48,16 @@ _Cells = tuple[int, dict[str, str]]  # its line, and its cells by tag
 
 
 def read_table(
-    head: Sequence[str], lines: Iterator[str], notes: Assumptions
+    head: Sequence[str], lines: Iterator[str], notes: Assumptions, results_only: bool
 ) -> Iterator[WrittenGame] | None:
     """The games in the lines; None if the first of them, `head`, are not those of a table."""
     if _JSON.match("\n".join(map(_without_aside, head))):
-        return _records(_json_rows(map(_without_aside, lines)), notes)
+        return _records(_json_rows(map(_without_aside, lines)), notes, results_only)
     for skipped, line in enumerate(head):
         for delimiter in ",;\t|" if len(line) <= MAX_TAG else "":
             tags = _tags(next(csv.reader([line], delimiter=delimiter, skipinitialspace=True)))
             if _is_header(tags) and not line.lstrip().startswith(("[", "{")):
-                return _records(_csv_rows(lines, skipped, delimiter), notes)
+                return _records(_csv_rows(lines, skipped, delimiter), notes, results_only)
     return None
 
 
@@ -149,8 +149,12 @@ def _text(value: object) -> str:
     return " ".join(map(str, value)) if isinstance(value, list) else str(value or "")
 
 
-def _records(rows: Iterable[_Cells], notes: Assumptions) -> Iterator[WrittenGame]:
+def _records(
+    rows: Iterable[_Cells], notes: Assumptions, results_only: bool
+) -> Iterator[WrittenGame]:
     for line, cells in rows:
+        if results_only:
+            cells.pop("moves", None)
         names = [cells.get(side, "").strip("-=:") for side in ("white", "black")]
         if all(names) or (any(names) and _written_result(cells)) or cells.get("moves"):
             try:

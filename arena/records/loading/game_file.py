@@ -138,10 +138,13 @@ def _game(
 
 
 class Spool:
-    def __init__(self, default: Variant | None, known: Sequence[Variant]) -> None:
+    def __init__(
+        self, default: Variant | None, known: Sequence[Variant], results_only: bool
+    ) -> None:
         """`default` is the variant of games that name none; `known` are more that they may name."""
         self._default = default
         self._known = known
+        self._results_only = results_only
         self._stream: IO[bytes] | None = None
 
     def read(self, path: Path, override: bool = False) -> GameFile:
@@ -151,7 +154,7 @@ class Spool:
         """
         stream = self.stream()
         scan = Scan(path, stream.fileno(), end=stream.tell())
-        importer = Importer(path, self._default, self._known, override)
+        importer = Importer(path, self._default, self._known, override, self._results_only)
         variants = {}
         pairs, pairing = array("q"), _Pairing()
         for game in importer.games():

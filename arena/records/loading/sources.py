@@ -36,19 +36,25 @@ def load_games(
     workspace: Path = Path(),
     variant: VariantLike | None = None,
     indexed: bool = True,
+    results_only: bool = False,
 ) -> GameSet:
     """The games of the sources, or of the latest tournament if there is none.
 
     `variant` keeps only its games, and is the variant of games from elsewhere that name none.
     If no game is of it, it overrides the tags of each such file that names just one other.
     Without `indexed`, a log is read afresh and no index is written.
+    With `results_only`, a file's games are taken by their tags, whatever game their moves are of.
     """
+    if checks.switch("results_only", results_only) and variant is not None:
+        raise UsageError(
+            "--results-only rates a file's games as one group, so it takes no --variant"
+        )
     notes: list[str] = []
     paths = _distinct([find_source(source, workspace) for source in sources], notes)
     paths = paths or [find_source(None, workspace)]
     known = [each for path in paths if path.is_dir() for each in read_manifest(path).variants]
     wanted = None if variant is None else find_variant(variant, workspace, [*known, UNSPECIFIED])
-    spool = Spool(wanted, known)
+    spool = Spool(wanted, known, results_only)
     files = [
         read_tournament(path, indexed, workspace) if path.is_dir() else spool.read(path)
         for path in paths
