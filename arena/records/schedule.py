@@ -75,6 +75,7 @@ class Rounds:
         self._meetings = array("i")  # their fields in a row; a league may have millions
         self._met = Counter[frozenset[int]]()
         self._size = 0  # the bytes of the file's whole lines
+        self._unended = False  # the last of them has no newline
 
     def __len__(self) -> int:
         return len(self._meetings) // len(Meeting._fields)
@@ -95,7 +96,8 @@ class Rounds:
     def store(self, new: Round) -> None:
         """Adds the round, and returns once it is on disk. Only the log's writer may call this."""
         pairings = [[self._labels[player] for player in pairing] for pairing in new.pairings]
-        line = json.dumps(new._asdict() | {"pairings": pairings}).encode() + b"\n"
+        line = json.dumps(new._asdict() | {"pairings": pairings}).encode()
+        line = b"\n" * self._unended + line + b"\n"
         try:
             with self.path.open("ab") as stream:
                 if stream.tell() < self._size:
@@ -111,7 +113,7 @@ class Rounds:
                 system.sync_folder(self.path.parent)
         except OSError as error:
             raise ArenaError(f"cannot write {self.path}: {error.strerror}") from None
-        self._size += len(line)
+        self._size, self._unended = self._size + len(line), False
         self.add(new)
 
     def _read(self) -> None:
@@ -128,12 +130,12 @@ class Rounds:
                         f"{self.path} is damaged at line {number}, which is no round of this "
                         "tournament's bots; restore the file from a copy"
                     ) from None
-                self._size += len(line)
+                self._size, self._unended = self._size + len(line), not line.endswith(b"\n")
 
     def _parse(self, line: bytes, index: dict[str, int]) -> Round:
         data = json.loads(line.decode("utf-8-sig"))
         pairings = [(index[one], index[other]) for one, other in data["pairings"]]
-        if data["stage"] not in range(len(self.meetings_by_stage)) or not line.endswith(b"\n"):
+        if data["stage"] not in range(len(self.meetings_by_stage)):
             raise ValueError
         return Round(int(data["stage"]), bool(data["catch_up"]), pairings)
 

@@ -31,9 +31,8 @@ class TuningStep:
 
 
 def read_steps(folder: Path, tuning: Tuning) -> list[TuningStep]:
-    """A last line that lacks its end was torn by a crash, and does not count."""
     path, steps = folder / STEPS_FILE, []
-    lines = path.read_bytes().split(b"\n")[:-1] if path.exists() else []
+    lines = _whole_lines(path.read_bytes()).split(b"\n") if path.exists() else []
     for number, line in enumerate(lines, 1):
         try:
             if line.strip():
@@ -53,8 +52,20 @@ def appending_steps(folder: Path) -> Iterator[BinaryIO]:
     """Cuts off a torn line. Only the holder of the log's lock may call this."""
     with (folder / STEPS_FILE).open("a+b") as stream:
         stream.seek(0)
-        stream.truncate(stream.read().rfind(b"\n") + 1)
+        stream.truncate(len(kept := _whole_lines(stream.read())))
+        if kept and not kept.endswith(b"\n"):
+            stream.write(b"\n")
         yield stream
+
+
+def _whole_lines(content: bytes) -> bytes:
+    """Without a last line that a crash tore. One that only lacks its newline counts."""
+    end = content.rfind(b"\n") + 1
+    try:
+        json.loads(content[end:])
+    except (ValueError, RecursionError):
+        return content[:end]
+    return content
 
 
 def append_step(stream: BinaryIO, step: TuningStep) -> None:

@@ -3,6 +3,7 @@
 import math
 import os
 import shutil
+import time
 from array import array
 from collections import Counter
 from collections.abc import Callable, Generator, Iterable, Iterator
@@ -40,6 +41,8 @@ if TYPE_CHECKING:
 
 OnProgress = Callable[[int, str], None]  # the games done, and a word on how things stand
 _HOW_TO_DROP = " `arena resume --drop BOT` retires a bot that is in the tournament."
+_UNENDED = ".unended"  # in the folder from a sitting's start until it ends in order
+_SAME_NIGHT = 12 * 3600  # seconds after its last game in which a night that broke off can go on
 _AT_ONCE = 10_000  # logged games that a resumed match reads before it counts them
 
 
@@ -161,7 +164,7 @@ def start(request: TournamentOptions, execution: Execution, warn: Warn) -> Itera
     """Checks everything, and only then makes the tournament's folder."""
     plan = plan_new(request, execution, Preflight(execution, warn))
     make_folder(plan)
-    with open_log(plan.folder, plan.manifest) as log:
+    with open_log(plan.folder, plan.manifest) as log, _sitting(plan.folder):
         yield Session(plan, log, execution)
 
 
@@ -187,17 +190,39 @@ def resume(
     folder, old = stored.folder, stored.manifest
     refuse_if_running(folder)  # before any bot is started beside that run's
     plan = plan_rest(stored, change, execution, Preflight(execution, warn))
+    goes_on = _broke_off_tonight(folder) and old.nights[-1].stage == len(plan.manifest.stages) - 1
     with open_log(folder, old) as log:
         stored.check_unchanged()
         if log.torn_tail:
             warn(f"the log ended in the middle of a game, which is set aside in {log.torn_tail}")
         session = Session(plan, log, execution)
         new_rounds = old.settings.adaptive and plan.manifest.stages != old.stages
-        if session.has_games_left and (change.sync or execution.budget or new_rounds):
+        if (
+            session.has_games_left
+            and not goes_on
+            and (change.sync or execution.budget or new_rounds)
+        ):
             session.manifest = _with_night(plan.manifest, len(log.done))
         if session.manifest != old:
             write_plan(folder, replace(plan, manifest=session.manifest), len(old.players))
-        yield session
+        with _sitting(folder):
+            yield session
+
+
+@contextmanager
+def _sitting(folder: Path) -> Iterator[None]:
+    """Leaves a mark if the block is interrupted, fails or is killed."""
+    (folder / _UNENDED).touch()
+    yield
+    (folder / _UNENDED).unlink(missing_ok=True)
+
+
+def _broke_off_tonight(folder: Path) -> bool:
+    try:
+        last = max((folder / name).stat().st_mtime for name in (_UNENDED, LOG_FILE))
+    except FileNotFoundError:
+        return False
+    return time.time() - last < _SAME_NIGHT
 
 
 def _with_night(manifest: Manifest, logged: int) -> Manifest:

@@ -1,5 +1,8 @@
 import json
+import os
+from contextlib import nullcontext
 from datetime import timedelta
+from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -105,6 +108,27 @@ def test_a_league_with_no_last_round_plays_each_night_until_the_time_is_up(works
     assert len(later := games_of("t")[104:]) >= 16
     assert f"with {104 + len(later)} games logged ({len(later)} new)" in said
     assert "random" not in {bot for game in later for bot in (game.white, game.black)}
+
+
+def test_a_restart_goes_on_with_the_night_unless_that_was_long_ago(workspace, monkeypatch):
+    def nights_after(play, games, fails):
+        def left_to_play(_budget, _bots, logged, _report):
+            if fails and logged >= games:
+                raise KeyboardInterrupt
+            return games - logged
+
+        monkeypatch.setattr(Budget, "left_to_play", left_to_play)
+        with pytest.raises(KeyboardInterrupt) if fails else nullcontext():
+            play(budget="1h", workers=1)
+        return len(read_manifest(Path("results/t")).nights)
+
+    league = {"pairing": "adaptive", "variants": "achi", "seed": 1, "name": "t"}
+    start, resume = partial(arena.run_tournament, ["random", "greedy"], **league), arena.resume
+    sittings = [(start, 4, True), (resume, 8, True), (resume, 12, False), (resume, 16, True)]
+    assert [nights_after(*sitting) for sitting in sittings] == [1, 1, 1, 2]
+    for path in Path("results/t").iterdir():
+        os.utime(path, (path.stat().st_mtime - 13 * 3600,) * 2)
+    assert nights_after(resume, 20, False) == 3
 
 
 def test_a_game_that_outlasts_the_budget_is_given_up_and_not_scored(workspace, clock):

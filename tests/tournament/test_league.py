@@ -76,6 +76,14 @@ def test_after_a_kill_in_a_round_it_resumes_to_the_same_games(league):
     assert rounds.read_bytes().replace(b"\r", b"") == whole
 
 
+def test_rounds_that_lack_only_their_last_newline_are_all_kept(league):
+    whole = (rounds := league / "rounds.jsonl").read_bytes()
+    rounds.write_bytes(whole[:-1])
+    run("resume", "t", "--rounds", 8, *AGAIN)
+    assert rounds.read_bytes().startswith(whole) and rounds.read_bytes().count(b"\n") == 8
+    assert "checked 64 games" in run("verify", "t").stdout
+
+
 def test_verify_holds_the_games_against_the_stored_rounds(league):
     lines = (league / "rounds.jsonl").read_text().splitlines(True)
     first = json.loads(lines[0])
