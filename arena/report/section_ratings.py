@@ -23,7 +23,7 @@ from arena.report.report_data import ReportData
 from arena.report.section_play import forfeits_anchor
 from arena.report.section_progress import history_fold
 from arena.stats.present import ratings as words
-from arena.stats.present.numbers import chance, percent
+from arena.stats.present.numbers import chance, percent, rating
 from arena.stats.ratings import (
     AT_LEAST,
     AT_MOST,
@@ -39,6 +39,7 @@ Link = Callable[[str], str]  # from a bot's name
 
 _MOST_BOTS = 80  # in view, in a cross-table or in a chart
 _MANY_BOTS = 12
+OPPOSITION = Head("Opposition", hint="The mean rating of its opponents")
 _OPEN_ENDS = {AT_LEAST: "high", AT_MOST: "low"}
 
 
@@ -120,6 +121,7 @@ def rating_table(
         Head("95% interval"),
         Head("Better than next", hint="The chance that this bot is better than the one below it"),
         *map(Head, ("Games", "Wins", "Draws", "Losses", "Score")),
+        *([OPPOSITION] if table.unequal_opposition else []),
         *([Head("Forfeits")] if forfeited else []),
     ]
     cells: list[list[Cell | str]] = []
@@ -137,6 +139,7 @@ def rating_table(
                 chance(row["better_than_next"]),
                 *(f"{row[key]:,}" for key in ("games", "wins", "draws", "losses")),
                 percent(row["score"]),
+                *([rating(row["opposition"], table.digits)] if table.unequal_opposition else []),
                 *([forfeits] if forfeited else []),
             ]
         )

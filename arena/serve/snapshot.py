@@ -19,6 +19,7 @@ from arena.records.tournament import Tournament
 from arena.report.pseudonyms import Pseudonyms, public_ids
 from arena.stats.present.tables import rate
 from arena.stats.ratings import RatingTable
+from arena.stats.sample import BOTH_FAILED, double_forfeits
 from mill_common.errors import ArenaError
 
 Stamp = tuple[int, ...]
@@ -136,7 +137,7 @@ class Snapshot:
     @cached_property
     def listed(self) -> pd.DataFrame:
         """The games in the order and with the ids that the pages give them."""
-        frame = self.games.frame[_LISTED]
+        frame = self.games.frame[_LISTED].assign(**{BOTH_FAILED: double_forfeits(self.games.frame)})
         if not self._privacy.key:
             return frame
         ids, order = public_ids(self.games)

@@ -13,14 +13,14 @@ from arena.records.loading.sources import filter_games
 from arena.records.names import variant_called
 from arena.report.chart_style import short_names
 from arena.report.document import Cell, Head, Table
-from arena.report.section_ratings import rating_table
+from arena.report.section_ratings import OPPOSITION, rating_table
 from arena.serve.library import View
 from arena.stats.present import ratings as words
 from arena.stats.present.match import MatchResult
-from arena.stats.present.numbers import percent
+from arena.stats.present.numbers import percent, rating
 from arena.stats.present.ratings import describe_no_games
 from arena.stats.ratings import RatingTable
-from arena.stats.summary import Record, records_of, results_in
+from arena.stats.summary import Record, records_of, results_in, without_false_wins
 from mill_common.errors import UsageError
 from mill_common.words import did_you_mean, shorten
 from mill_engine.endings import ENDINGS, FORFEITS
@@ -152,7 +152,7 @@ def standings(view: View, variant: str) -> Standings:
     if table is None:
         manifests = view.games.manifests.values()
         if any(one.is_tuning or one.same_code for one in manifests):
-            return Standings(describe_no_games(*view.games.tournaments.values()))
+            return Standings(describe_no_games(view.games))
         return Standings("No game has been finished yet.")
     answer, *remarks = view.snapshot.memo.get(("words", variant), partial(_sentences, view, table))
     if view.behind:
@@ -190,7 +190,8 @@ def _with_records(table: RatingTable, records: dict[str, Record]) -> RatingTable
 def live_records(view: View, variant: str = "") -> dict[str, Record]:
     """Each bot's results in all the games that have been logged."""
     names, records = view.snapshot.names, records_of(view.count.results, variant)
-    return {names[label]: record for label, record in records.items() if label in names}
+    records = {names[label]: record for label, record in records.items() if label in names}
+    return without_false_wins(records, view.snapshot.listed, variant)
 
 
 def bot_tables(view: View, bot: str) -> dict[str, Table]:
@@ -208,7 +209,7 @@ def _by_variant(view: View, bot: str) -> Table:
     titles = variant_titles(view)
     tables = view.snapshot.ratings(False)
     tables = [*view.snapshot.ratings(True), *tables] if len(tables) > 1 else tables
-    rows = []
+    unequal, rows = any(table.unequal_opposition for table in tables), []
     for table in tables:
         variant = table.variant if table.variant in titles else ""
         own: dict[Any, Any]
@@ -223,19 +224,24 @@ def _by_variant(view: View, bot: str) -> Table:
                     f"{own['mu']:z.{table.digits}f}",
                     words.describe_interval(own["low"], own["high"], own["note"], table.digits),
                     *_record_cells(view, record, Filters(bot, variant=variant)),
+                    *[rating(own["opposition"], table.digits)] * unequal,
                 ]
             )
     heads = [Head("Variant", "name"), Head("Rank"), Head("Rating"), Head("95% interval")]
-    return Table([*heads, *_RECORD_HEADS], rows)
+    return Table([*heads, *_RECORD_HEADS, *[OPPOSITION] * unequal], rows)
 
 
 def _by_opponent(view: View, bot: str, games: pd.DataFrame) -> Table:
     """The hardest opponent comes first."""
-    records = {other: Record(*its[::-1]) for other, its in records_of(results_in(games)).items()}
+    opponents = games["black"].where(games["white"] == bot, games["white"])
+    records = {
+        str(other): own
+        for other, met in games.groupby(opponents, observed=True)
+        if (own := without_false_wins(records_of(results_in(met)), met).get(bot))
+    }
     rows = [
         [Cell(other, bot_url(view, other)), *_record_cells(view, record, Filters(bot, other))]
         for other, record in sorted(records.items(), key=lambda item: item[1].score)
-        if other != bot
     ]
     return Table([Head("Against", "name"), *_RECORD_HEADS], rows)
 

@@ -28,7 +28,14 @@ from arena.serve.tables import (
     table_of,
 )
 from arena.stats.ratings import RatingTable, rating_tables
-from arena.stats.summary import Record, frame_of, records_of, results_in, with_moves
+from arena.stats.summary import (
+    Record,
+    frame_of,
+    records_of,
+    results_in,
+    with_moves,
+    without_false_wins,
+)
 from arena.tournament.bot_logs import printed_in
 from mill_common.errors import ArenaError, UsageError
 from mill_common.words import plural
@@ -247,6 +254,7 @@ def score(request: Request) -> Response:
             ranked=ranked,
             table=table,
             rated=rated.to_dict("index"),
+            unequal=table and table.unequal_opposition,
             progress=first is None and view.progress,
         )
 
@@ -257,7 +265,7 @@ def _records(view: View, filters: Filters, first: int | None) -> dict[str, Recor
     if first is None and view.behind and filters == Filters(variant=filters.variant):
         return live_records(view, filters.variant)
     rows = filters.apply(view) if first is None else _watched(view, filters)
-    records = records_of(results_in(rows.iloc[:first]))
+    records = without_false_wins(records_of(results_in(rows.iloc[:first])), rows.iloc[:first])
     if first is not None and first < len(rows):  # those of the game that is about to be shown
         for side in ("white", "black"):
             records.setdefault(rows[side].iloc[first], Record())

@@ -27,7 +27,7 @@ AT_LEAST, AT_MOST, TIED, ANCHOR = "at least", "at most", "tied", "anchor"
 RATING_COLUMNS = (
     *("variant", "rank", "bot", "version", "mu", "sigma", "low", "high"),
     *("games", "wins", "draws", "losses", "score", "counted", "distinct", "forfeits"),
-    *("better_than_next", "group", "note", "active"),
+    *("better_than_next", "group", "note", "active", "opposition"),
 )
 CROSS_COLUMNS = (
     *("variant", "bot", "opponent", "games", "wins", "draws", "losses", "score"),
@@ -144,6 +144,14 @@ class RatingTable:
     def anchored(self) -> bool:
         return place_of(self.anchor, self.sample) is not None
 
+    @cached_property
+    def unequal_opposition(self) -> bool:
+        """Whether some two bots of a group did not meet all third bots equally often."""
+        games = self.sample.record().sum(axis=2).astype(float)
+        np.fill_diagonal(games, np.nan)
+        met = pd.DataFrame(games).loc[self.frame.index].groupby(self.frame["group"])
+        return bool((met.max() > met.min()).any(axis=None))
+
     def current(self) -> "RatingTable":
         """The active bots alone, ranked among themselves. Their ratings stay as they are."""
         if self.frame["active"].all():
@@ -220,7 +228,7 @@ def rating_tables(
             rows.loc[fixed, ["low", "high", "note"]] = origin, origin, ANCHOR
         name = OVERALL if overall else sample.variants[0]
         rows = rows.assign(variant=name, active=~rows["bot"].isin(retired), better_than_next=np.nan)
-        rows = rows[list(RATING_COLUMNS)]
+        rows = rows.assign(opposition=_opposition(sample, rows["mu"]))[list(RATING_COLUMNS)]
         table = RatingTable(name, method, rows, sample, counted, fit, skipped, anchor)
         tables.append(table.with_chances() if chances else table)
     return tables
@@ -258,8 +266,7 @@ def _describe_bots(sample: Sample, counted: Sample) -> pd.DataFrame:
     rows["counted"] = counted.record().sum(axis=(1, 2))
     rows["distinct"] = sample.distinct_by_bot()
     lost = sample.where(sample.forfeit & (sample.first != sample.second))
-    losers = np.where(lost.outcome == 0, lost.second, lost.first)
-    rows["forfeits"] = np.bincount(losers, minlength=len(rows))
+    rows["forfeits"] = np.bincount(lost.winners_and_losers()[1], minlength=len(rows))
     rows["group"] = _groups(record.sum(axis=2) > 0)
     decisive = rows.groupby("group")["wins"].transform("sum") > 0
     rows["note"] = np.select(
@@ -268,6 +275,12 @@ def _describe_bots(sample: Sample, counted: Sample) -> pd.DataFrame:
         "",
     )
     return rows
+
+
+def _opposition(sample: Sample, mu: "pd.Series[float]") -> "pd.Series[float]":
+    """By bot, the mean over its games of its opponent's rating."""
+    games = sample.record().sum(axis=2)
+    return pd.Series(games @ mu.sort_index().to_numpy(), dtype=float).div(games.sum(axis=1))
 
 
 def _groups(met: Mask) -> Integers:

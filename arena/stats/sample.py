@@ -1,4 +1,4 @@
-"""Finished games as arrays of small integers, and the rule on repeated games."""
+"""Finished games as arrays of small integers, and the rules on which of them count, and how."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, fields, replace
@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from arena.records.game import UNSPECIFIED, Opening
 from mill_engine.endings import FORFEITS
 
 Codes = NDArray[np.integer[Any]]
@@ -16,6 +17,7 @@ Mask = NDArray[np.bool_]
 NO_OPENING = -1
 UNPAIRED = -1
 OWN_OPENING = "own_opening"  # a frame's column: the opening was drawn for this pair alone
+BOTH_FAILED = "both_failed"  # a frame's column, for `double_forfeits` among more games than its own
 MIX = np.uint64(0x9E3779B97F4A7C15)  # odd, so multiplying a hash by it loses nothing
 
 
@@ -36,6 +38,7 @@ class Sample:
     pair: Codes
     moves: NDArray[np.uint64]  # a hash
     forfeit: Mask
+    both_failed: Mask  # see `double_forfeits`
     played: Mask  # False for a record that holds a result and no moves
 
     @staticmethod
@@ -73,6 +76,7 @@ class Sample:
             forfeit=frame["termination"].cat.categories.isin(FORFEITS)[
                 codes(frame["termination"])[rows]
             ],
+            both_failed=double_forfeits(frame)[rows],
             played=frame["turns"].to_numpy()[rows] > 0,
         )
 
@@ -127,17 +131,64 @@ class Sample:
         return self.forfeit | ~self.played
 
     def counted(self) -> "Sample":
-        """The games that a rating counts."""
-        return self.where(without_copies(self.setting(), self.fingerprint(), self.exempt()))
+        """The games as a rating counts them.
+
+        A double forfeit is a tie there. Left out, it would let a bot that has met little but its
+        like keep the rating of an average newcomer.
+        """
+        outcome = np.where(self.both_failed, np.int8(1), self.outcome)
+        tied = replace(self, outcome=outcome, both_failed=np.zeros(len(self), bool))
+        return tied.where(without_copies(self.setting(), self.fingerprint(), self.exempt()))
+
+    def winners_and_losers(self) -> tuple[Codes, Codes]:
+        """As the games were logged. Only for games that were not drawn."""
+        won = self.outcome == 0
+        return np.where(won, self.first, self.second), np.where(won, self.second, self.first)
 
     def record(self) -> NDArray[np.int64]:
-        """Wins, draws and losses of each bot (rows) against each other (columns)."""
+        """Wins, draws and losses of each bot (rows) against each other (columns).
+
+        Both sides lose a double forfeit.
+        """
         bots = len(self.bots)
         cells = (self.first.astype(np.int64) * bots + self.second) * 3 + self.outcome
         as_first = np.bincount(cells, minlength=bots * bots * 3).reshape(bots, bots, 3)
         both = as_first + as_first.transpose(1, 0, 2)[:, :, ::-1]
+        failed = self.where(self.both_failed)
+        np.add.at(both, failed.winners_and_losers(), (-1, 0, 1))
         both[np.arange(bots), np.arange(bots)] = 0
         return both
+
+
+def forfeits_on_a_board(frame: pd.DataFrame) -> Mask:
+    """Not those of bare results, whose lack of moves says nothing of when they were forfeited."""
+    return (frame["termination"].isin(FORFEITS) & (frame["variant"] != UNSPECIFIED.name)).to_numpy()
+
+
+def double_forfeits(frame: pd.DataFrame) -> Mask:
+    """The games that were forfeited before any move, to a bot that fails at once itself.
+
+    Such a bot forfeits at its first turn in most games of the variant in which it gets one, so it
+    won only because its opponent was asked first.
+    """
+    forfeits, found = forfeits_on_a_board(frame), np.zeros(len(frame), bool)
+    if not forfeits.any():
+        return found
+    rows, openings = np.flatnonzero(forfeits), frame["opening"].cat.categories
+    used, which = np.unique(codes(frame["opening"])[rows], return_inverse=True)
+    prescribed = np.array([len(Opening.parse(text).moves) for text in openings[used]])
+    own_turns = frame["turns"].to_numpy()[rows] - prescribed[which]
+    bots = len(frame["white"].cat.categories)
+    variant = codes(frame["variant"]).astype(np.int64) * bots
+    white, black = variant + codes(frame["white"]), variant + codes(frame["black"])
+    white_won = frame["score"].to_numpy()[rows] == 1
+    winner, loser = np.where(white_won, [white[rows], black[rows]], [black[rows], white[rows]])
+    games, unasked, failed = (
+        np.bincount(seats, minlength=variant.max() + bots)
+        for seats in (np.concatenate([white, black]), winner[own_turns == 0], loser[own_turns < 2])
+    )
+    found[rows] = (own_turns == 0) & (2 * failed > games - unasked)[winner]
+    return found
 
 
 def by_variant(frame: pd.DataFrame) -> Iterator[Sample]:

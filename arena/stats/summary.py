@@ -14,7 +14,7 @@ from arena.records.loading.game_set import GameSet
 from arena.records.log.index import ResultCounts
 from arena.records.tournament import Progress
 from arena.stats.match import count_match, sprt_of
-from arena.stats.sample import OWN_OPENING, Mask, codes, flag
+from arena.stats.sample import BOTH_FAILED, OWN_OPENING, Mask, codes, flag, forfeits_on_a_board
 from mill_engine.endings import FORFEITS
 
 _SHORTFALLS: "WeakKeyDictionary[GameSet, list[Shortfall]]" = WeakKeyDictionary()
@@ -56,9 +56,21 @@ def records_of(results: ResultCounts, variant: str = "") -> dict[str, Record]:
     return {bot: Record(*record) for bot, record in counts.items()}
 
 
+def without_false_wins(
+    records: dict[str, Record], frame: pd.DataFrame, variant: str = ""
+) -> dict[str, Record]:
+    """As in the ratings, the games that the frame marks as `BOTH_FAILED` are lost by both."""
+    false = records_of(results_in(frame[frame[BOTH_FAILED]]), variant)
+    wins = Counter({bot: record.wins for bot, record in false.items()})
+    return {
+        bot: Record(record.wins - wins[bot], record.draws, record.losses + wins[bot])
+        for bot, record in records.items()
+    }
+
+
 def with_moves(frame: pd.DataFrame) -> Mask:
     """The games that are more than a bare result."""
-    return ((frame["turns"] > 0) | frame["termination"].isin(FORFEITS)).to_numpy()
+    return np.asarray((frame["turns"].to_numpy() > 0) | forfeits_on_a_board(frame))
 
 
 def endings(frame: pd.DataFrame) -> pd.DataFrame:

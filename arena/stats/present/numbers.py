@@ -17,6 +17,10 @@ def percent(share: float | None, digits: int = 1) -> str:
     return MISSING if share is None or math.isnan(share) else f"{share:.{digits}%}"
 
 
+def rating(value: float, digits: int) -> str:
+    return MISSING if math.isnan(value) else f"{value:z.{digits}f}"
+
+
 def chance(value: float | None) -> str:
     """A probability, never rounded to certainty."""
     if value is None or math.isnan(value):

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
+import numpy as np
 import pandas as pd
 
 from arena.records.game import UNNAMED
 from arena.records.loading.game_set import GameSet
-from arena.records.tournament import Tournament, command_for
+from arena.records.tournament import command_for
 from arena.stats.fit import DRAWN
 from arena.stats.present.conditions import Conditions, varying_helps
 from arena.stats.present.match import SAME_CODE, MatchResult
@@ -131,7 +132,8 @@ def rating_remarks(table: RatingTable, games: GameSet) -> list[str]:
 def scale_remarks(table: RatingTable, games: GameSet) -> list[str]:
     """Those of the `rating_remarks` that are about the table's rows and their intervals."""
     rows, sample = table.frame, table.sample
-    remarks = [describe_retired(table), _describe_anchor(table)]
+    remarks = [_describe_opposition(table), describe_double_forfeits(int(sample.both_failed.sum()))]
+    remarks += [describe_retired(table), _describe_anchor(table)]
     for note, verb, side in ((AT_LEAST, "won", "upper"), (AT_MOST, "lost", "lower")):
         if bots := list(rows["bot"][rows["note"] == note]):
             remarks.append(
@@ -149,6 +151,41 @@ def scale_remarks(table: RatingTable, games: GameSet) -> list[str]:
         remarks.append(_describe_openings(table, games))
     remarks.append(describe_skipped(table.skipped))
     return list(filter(None, remarks))
+
+
+def _describe_opposition(table: RatingTable) -> str:
+    """With the two bots whose ranks go most against their scores, if there are any."""
+    if not table.unequal_opposition:
+        return ""
+    said = (
+        'The bots met unequal opposition, so their scores do not compare. "Opposition" is the mean '
+        "rating of a bot's opponents, which its rating allows for."
+    )
+    rows = table.frame.round({"score": 3, "opposition": table.digits})
+    group, rank, score, opposition = (
+        np.subtract.outer(*[rows[key].to_numpy()] * 2)
+        for key in ("group", "rank", "score", "opposition")
+    )
+    above, below = np.nonzero((group == 0) & (rank < 0) & (score < 0) & (opposition > 0))
+    if not len(above):
+        return said
+    widest = np.lexsort((-opposition[above, below], score[above, below]))[0]
+    one, other = (table.frame.iloc[at[widest]] for at in (above, below))
+    return (
+        f"{said} That is why {one['bot']} ({percent(one['score'])} against opponents rated "
+        f"{one['opposition']:z.{table.digits}f}) ranks above {other['bot']} "
+        f"({percent(other['score'])} against {other['opposition']:z.{table.digits}f})."
+    )
+
+
+def describe_double_forfeits(games: int) -> str:
+    if not games:
+        return ""
+    return (
+        f"In {plural(games, 'game')} one bot forfeited before any move, and its opponent usually "
+        "fails at its first turn too. Such a game counts as a loss for both, and the ratings take "
+        "it only as a sign that the two are level."
+    )
 
 
 def _describe_anchor(table: RatingTable) -> str:
@@ -227,16 +264,16 @@ def describe_skipped(games: int) -> str:
     )
 
 
-def describe_no_games(*tournaments: Tournament) -> str:
+def describe_no_games(games: GameSet) -> str:
     """Of sources that hold no finished game. A tuning and a gate may have their reasons."""
-    match tournaments:
-        case [one] if one.manifest.is_tuning:
-            resume = command_for("resume", one.folder)
+    match list(games.tournaments.items()):
+        case [(source, one)] if one.manifest.is_tuning:
+            resume = command_for("resume", games.paths[source].parent)
             return (
                 "The tuning's own games are not kept, and its match has not begun. Its report has "
                 f"the values so far. If it has stopped, `{resume}` goes on."
             )
-        case [one] if one.manifest.same_code:
+        case [(_, one)] if one.manifest.same_code:
             return SAME_CODE
     return "There are no finished games yet."
 
@@ -246,11 +283,12 @@ def describe_unfinished(games: GameSet) -> str:
     unfinished = int(games.frame["score"].isna().sum())
     sentences = []
     if unfinished == len(games.frame):
-        sentences = [describe_no_games(*games.tournaments.values())]
+        sentences = [describe_no_games(games)]
     stopped = list(shortfalls(games))
     for folder, progress, waiting in stopped[:_LISTED]:
+        name = games.name if len(games.paths) == 1 else folder.name
         sentences.append(
-            f"{folder.name} is not finished: {progress.words} played"
+            f"{name} is not finished: {progress.words} played"
             + (f", and none by {listing(waiting, 5)}" if waiting else "")
             + f". Unless it is still running, `{command_for('resume', folder)}` plays the rest."
         )
