@@ -209,6 +209,7 @@ class Results:
         curve: str | None = None,
         pseudonyms: PathLike | None = None,
         feedback: PathLike | None = None,
+        title: str | None = None,
     ) -> Path:
         """Writes the report into the folder, and returns the path of its HTML page."""
         from arena.report.build import write_report
@@ -221,6 +222,7 @@ class Results:
             curve=None if curve is None else checks.text("curve", curve),
             pseudonyms=None if pseudonyms is None else self._path("pseudonyms", pseudonyms),
             feedback=None if feedback is None else self._path("feedback", feedback),
+            title=title,
             workspace=self._workspace,
         )
 
@@ -250,11 +252,15 @@ def load(
     source: Texts | None = None,
     *,
     variant: VariantLike | None = None,
+    results_only: bool = False,
     workspace: PathLike = ".",
 ) -> Results:
-    """The games of a tournament or a file, of several, or of the latest tournament."""
+    """The games of a tournament or a file, of several, or of the latest tournament.
+
+    `results_only` takes a file's games by their tags, so their moves may be of any game.
+    """
     folder = path_of("workspace", workspace)
-    games = load_games(checks.texts("source", source), folder, variant)
+    games = load_games(checks.texts("source", source), folder, variant, results_only=results_only)
     for note in games.notes:
         warn(note)
     given = variant.name if isinstance(variant, Variant) else variant and str(variant)

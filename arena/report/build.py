@@ -5,6 +5,7 @@ It replaces an earlier report in its folder, and nothing else.
 
 import re
 from collections.abc import Mapping, Sequence
+from copy import copy
 from pathlib import Path
 
 from arena.records.loading.game_set import GameSet, RenamedGames
@@ -19,6 +20,7 @@ from arena.report.document import (
     as_csv,
     as_html,
     as_markdown,
+    checked_title,
     notice_for,
     taking_turns,
 )
@@ -70,6 +72,7 @@ def write_report(
     curve: str | None = None,
     pseudonyms: PathLike | None = None,
     feedback: PathLike | None = None,
+    title: str | None = None,
     workspace: Path = Path(),
 ) -> Path:
     """Replaces an earlier report in the folder, and nothing else. Returns the page's path.
@@ -94,6 +97,9 @@ def write_report(
     elif for_class:
         names = current_names(games)
         public = RenamedGames(games, names)
+    if title is not None:
+        public = copy(public)
+        public.name = checked_title(title)
     fixed = fixed and fixed._replace(bot=names.get(fixed.bot, fixed.bot))
     data = ReportData.of(public, method, fixed, for_class) if _has_results(games) else None
     numbers = GameNumbers(public)

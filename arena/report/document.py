@@ -18,7 +18,8 @@ from markupsafe import Markup, escape
 from arena import system
 from arena.stats.present.numbers import absent
 from arena.version import __version__
-from mill_common.errors import ArenaError
+from mill_common import checks
+from mill_common.errors import ArenaError, UsageError
 from mill_common.words import csv_cell, escape_controls
 
 # Near the top of each page, so that we know our own.
@@ -313,3 +314,10 @@ def taking_turns(folder: Path) -> Iterator[None]:
         raise ArenaError(f"cannot write the report into {folder}: {error.strerror}") from None
     with system.folder_turn(folder):
         yield
+
+
+def checked_title(given: object) -> str:
+    """A page's title as someone typed it, on one line."""
+    if title := escape_controls(" ".join(checks.text("title", given).split())):
+        return title
+    raise UsageError("--title needs some text")

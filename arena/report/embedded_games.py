@@ -33,6 +33,7 @@ class GameNumbers:
     """The numbers that games have on a page, and the links to them."""
 
     def __init__(self, games: GameSet) -> None:
+        self.games = games
         self.ids, listed = public_ids(games)
         self.order = listed.argsort()
         self._repeats = pd.Series(self.ids).groupby(self.ids).cumcount().to_numpy()

@@ -1,7 +1,5 @@
-"""Games that are fit to publish, and the key that keeps pseudonyms from night to night."""
+"""Games that are fit to publish, under pseudonyms that last from night to night."""
 
-import csv
-import io
 import os
 import re
 import secrets
@@ -20,13 +18,11 @@ from arena.records.loading.game_set import GameSet, RenamedGames
 from arena.records.manifest import LOG_FILE, Manifest, Player
 from arena.records.schedule import derive_seed
 from arena.records.tournament import RESULTS_FOLDER
-from mill_common.decoding import read_text
-from mill_common.errors import ArenaError, InputError
-from mill_common.files import locked, write_atomically
-from mill_common.words import composed, csv_cell, escape_controls, shorten
+from arena.report.key import KeyFile
+from mill_common.errors import ArenaError
+from mill_common.files import locked
+from mill_common.words import composed
 
-_COLUMNS = ("bot", "pseudonym")
-_MAX_BYTES = 8 << 20
 _HALF = 10  # bits; ids are shuffled within twice as many
 _QUALITIES = (
     "Agile Arctic Azure Bold Brave Bright Brisk Calm Clever Cobalt Copper Cosmic Crimson Daring "
@@ -49,7 +45,7 @@ class Pseudonyms:
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.path = Path(path)
-        self._read()
+        KeyFile(self.path)  # one that cannot be read is refused at once
 
     def applied_to(self, games: GameSet) -> GameSet:
         """The same rows, with nothing left that could tell whose bot is whose."""
@@ -62,97 +58,36 @@ class Pseudonyms:
     def of(self, bots: Iterable[str]) -> dict[str, str]:
         """The pseudonyms of these bots, named without options. New ones are saved first."""
         wanted = list(dict.fromkeys(bots))
-        if any(_spelling(bot) not in self._known for bot in wanted):
-            self._extend([_spelling(bot) for bot in wanted])
-        return {bot: self._known[_spelling(bot)] for bot in wanted}
-
-    def _extend(self, bots: list[str]) -> None:
+        key = KeyFile(self.path)
+        if len(found := key.find(wanted)) == len(wanted):
+            key.remember(found)
+            return found
         try:
             with locked(self.path):
-                self._read()  # another command may have added some
-                self._draw(bots)
-                self._write()
+                key = KeyFile(self.path)  # another command may have added some
+                found = key.find(wanted)
+                drawn = _draw(sorted(set(wanted) - set(found)), wanted, key)
+                key.add(wanted, drawn)
+                key.remember(found | drawn)
         except OSError as error:
             raise ArenaError(f"cannot write the key {self.path}: {error.strerror}") from None
-
-    def _draw(self, bots: list[str]) -> None:
-        real = {word for name in (*bots, *self._rows) for word in words_of(name)}
-        taken = {pseudonym.casefold() for pseudonym in self._known.values()}
-        names = [f"{one} {other}" for one in _QUALITIES.split() for other in _ANIMALS.split()]
-        names = [name for name in names if real.isdisjoint(words_of(name))] or ["Player"]
-        free, round_ = list[str](), 0
-        for bot in sorted(set(bots) - set(self._known)):
-            while not free:
-                round_ += 1
-                numbered = names if round_ == 1 else [f"{name} {round_}" for name in names]
-                free = [name for name in numbered if name.casefold() not in taken]
-            self._known[bot] = free.pop(secrets.randbelow(len(free)))
-            if bot not in self._rows:
-                self._rows[bot] = [""] * (max(self._places) + 1)
-                self._rows[bot][self._places[0]] = str(csv_cell(bot))
-                self._table.append(self._rows[bot])
-            self._rows[bot][self._places[1]] = self._known[bot]
-
-    def _write(self) -> None:
-        text = io.StringIO()
-        csv.writer(text, delimiter=self._delimiter, lineterminator="\n").writerows(self._table)
-        write_atomically(self.path, text.getvalue().encode("utf-8-sig"))  # as Excel needs it
-
-    def _read(self) -> None:
-        try:
-            text = read_text(self.path, _MAX_BYTES) if self.path.exists() else ""
-            self._delimiter, self._table, header = _parse(text)
-            titles = [cell.strip().lower() for cell in self._table[header]]
-            self._places = [titles.index(title) for title in _COLUMNS]
-            self._index(header + 1)
-        except OSError as error:
-            raise ArenaError(f"cannot read the key {self.path}: {error.strerror}") from None
-        except (InputError, ValueError, csv.Error) as error:
-            raise ArenaError(f"{self.path} is no key of pseudonyms: {error}") from None
-
-    def _index(self, first: int) -> None:
-        self._rows: dict[str, list[str]] = {}
-        self._known: dict[str, str] = {}
-        taken = dict.fromkeys(BUILTIN_BOTS, "a built-in bot")
-        for number, row in enumerate(self._table[first:], first + 1):
-            row += [""] * (max(self._places) + 1 - len(row))
-            bot, pseudonym = (_plain(row[place]) for place in self._places)
-            if not bot or (bot.lower(), pseudonym.lower()) == _COLUMNS:
-                continue
-            if bot in self._rows:
-                raise ValueError(f'row {number} names "{shorten(bot)}" again')
-            self._rows[bot] = row
-            if not pseudonym:
-                continue
-            if "@" in pseudonym or ":" in pseudonym or pseudonym != escape_controls(pseudonym):
-                raise ValueError(f"in row {number}, a pseudonym cannot hold @, : or a line break")
-            if other := taken.get(pseudonym.casefold()):
-                raise ValueError(f'in row {number}, "{shorten(pseudonym)}" is taken by {other}')
-            taken[pseudonym.casefold()] = f"row {number}"
-            self._known[bot] = pseudonym
+        return {bot: found.get(bot) or drawn[bot] for bot in wanted}
 
 
-def _parse(text: str) -> tuple[str, list[list[str]], int]:
-    """The delimiter, the rows, and which of them is the header."""
-    if not text.strip():
-        return ",", [list(_COLUMNS)], 0
-    for delimiter in ",;\t|":
-        rows = list(csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True))
-        for number, row in enumerate(rows):
-            if set(_COLUMNS) <= {cell.strip().lower() for cell in row}:
-                return delimiter, rows, number
-    raise ValueError("it needs the columns bot and pseudonym; name a new file to have one made")
-
-
-def _spelling(name: str) -> str:
-    """The same however an editor saved its accents and spaces."""
-    return composed(name).replace("\xa0", " ").strip()
-
-
-def _plain(cell: str) -> str:
-    """Without the mark that keeps a spreadsheet from taking it for a formula."""
-    text = _spelling(cell)
-    return text[1:] if text.startswith("'") and csv_cell(text[1:]) == text else text
+def _draw(newcomers: list[str], bots: list[str], key: KeyFile) -> dict[str, str]:
+    """None was ever anyone else's, and none shares a word with a real name."""
+    real = {word for name in (*bots, *key.known) for word in _words_of(name)}
+    taken = {name.casefold() for name in (*key.known.values(), *key.last.values())}
+    names = [f"{one} {other}" for one in _QUALITIES.split() for other in _ANIMALS.split()]
+    names = [name for name in names if real.isdisjoint(_words_of(name))] or ["Player"]
+    drawn, free, round_ = {}, list[str](), 0
+    for bot in newcomers:
+        while not free:
+            round_ += 1
+            numbered = names if round_ == 1 else [f"{name} {round_}" for name in names]
+            free = [name for name in numbered if name.casefold() not in taken]
+        drawn[bot] = free.pop(secrets.randbelow(len(free)))
+    return drawn
 
 
 class PseudonymousGames(RenamedGames):
@@ -166,9 +101,10 @@ class PseudonymousGames(RenamedGames):
     def __init__(self, games: GameSet, pseudonyms: Mapping[str, str]) -> None:
         public = public_names(games, pseudonyms)
         super().__init__(games, public)
-        real = {word for name in pseudonyms for word in words_of(name)}
-        self._events = _source_names(games, real)
-        self.name = "+".join(dict.fromkeys(self._events))[:60]
+        self.name = neutral_title(games.manifests.get(0) if len(games.paths) == 1 else None)
+        # Commands that are suggested take these for the sources' names.
+        numbered = [f"tournament-{source + 1}" for source in range(len(games.paths))]
+        self._events = numbered if len(numbered) > 1 else ["NAME"]
         self.notes = []
         self.paths = [Path(RESULTS_FOLDER, event, LOG_FILE) for event in self._events]
         self.player_names = [
@@ -186,7 +122,7 @@ class PseudonymousGames(RenamedGames):
         listed = list(rows)
         sources, ids = (self.frame[key].to_numpy() for key in ("source", "id"))
         for row, game in zip(listed, super().audit(listed), strict=True):
-            event = self._events[sources[row]]
+            event = self._events[sources[row]] if len(self._events) > 1 else self.name
             if isinstance(game, str):
                 yield f"game {ids[row]} of {event} breaks the rules; arena verify says how"
             else:
@@ -249,19 +185,13 @@ def public_names(games: GameSet, pseudonyms: Mapping[str, str]) -> dict[str, str
     return public
 
 
-def words_of(name: str) -> list[str]:
+def _words_of(name: str) -> list[str]:
     return re.findall(r"[^\W\d_]+", composed(name).casefold())
 
 
-def _source_names(games: GameSet, real: set[str]) -> list[str]:
-    """A tournament keeps its name unless a bot's is in it. A file never does."""
-    names = []
-    for source, path in enumerate(games.paths):
-        name = path.parent.name if source in games.manifests else ""
-        if not name or not real.isdisjoint(words_of(name)):
-            name = "tournament" if len(games.paths) == 1 else f"tournament-{source + 1}"
-        names.append(name)
-    return names
+def neutral_title(manifest: Manifest | None) -> str:
+    """For a tournament or a file, whose own name may hold a student's in any spelling."""
+    return f"Tournament of {manifest.created[:10]}" if manifest else "Games"
 
 
 def _manifest(

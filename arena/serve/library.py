@@ -21,7 +21,8 @@ from arena.records.loading.game_set import GameSet
 from arena.records.loading.sources import load_games
 from arena.records.manifest import MANIFEST_FILE, read_manifest
 from arena.records.tournament import RESULTS_FOLDER, Progress, find_source, tournaments
-from arena.report.pseudonyms import words_of
+from arena.report.document import checked_title
+from arena.report.pseudonyms import neutral_title
 from arena.serve.snapshot import LogCount, LogCounter, Memo, Privacy, Snapshot, stamp_of
 from arena.stats.summary import is_decided
 from mill_common.errors import ArenaError, UsageError
@@ -47,6 +48,8 @@ class ServeOptions:
     host: str | None = None  # any value makes it a classroom's server
     port: int | None = None  # 0 for any free one; None for the default, or else any free one
     pseudonyms: Path | None = None
+    titles: Sequence[str] = ()  # none, or one for each of the sources
+    results_only: bool = False
     bots: Sequence[str] = ()  # opponents besides the built-in and the registered ones
     variants: Sequence[str | Variant] = ()  # besides the built-in ones and the tournaments'
     move_time: float = 1.0
@@ -58,6 +61,8 @@ class ServeOptions:
             raise UsageError("--host needs an address, such as 0.0.0.0 for all of this computer's")
         if self.port is not None and not 0 <= self.port < 2**16:
             raise UsageError(f"--port is a number from 0 to 65535, not {self.port}")
+        if self.titles and len(self.titles) != len(self.sources):
+            raise UsageError("name the tournaments to show, and give --title once for each of them")
         if self.public and self.bots:
             flag = "--host" if self.classroom else "--pseudonyms"
             raise UsageError(f"{flag} offers only built-in opponents, so it does not take --bot")
@@ -108,15 +113,19 @@ def _progress(count: LogCount, games: Callable[[], GameSet]) -> Progress:
 
 
 class Source:
-    """`area` and `name` make its address."""
+    """`area` and `slug` make its address, and pages call it `name`."""
 
-    def __init__(self, area: str, name: str, path: Path, privacy: Privacy) -> None:
+    def __init__(self, area: str, slug: str, name: str, path: Path, options: ServeOptions) -> None:
         self.area = area
+        self.slug = slug
         self.name = name
         self.path = path
-        self.url = f"/{area}/{quote(name, safe='', errors='replace')}"
+        self.url = f"/{area}/{quote(slug, safe='', errors='replace')}"
         self.used = monotonic()
-        self._privacy = privacy
+        self._privacy = Privacy(
+            options.public, options.pseudonyms if area == RESULTS_FOLDER else None
+        )
+        self._results_only = options.results_only
         self._counter = LogCounter(path) if path.is_dir() else None
         self._counting = threading.Lock()
         self._count: LogCount | None = None
@@ -193,7 +202,8 @@ class Source:
     def _load(self, count: LogCount, ratings: set[bool]) -> None:
         began = thread_time()
         try:
-            snapshot = Snapshot(load_games([self.path]), count.stamp, self._privacy)
+            games = load_games([self.path], results_only=self._results_only)
+            snapshot = Snapshot(games, count.stamp, self._privacy)
             for overall in ratings:
                 snapshot.prepare(overall)
             self._loaded = snapshot
@@ -208,6 +218,7 @@ class Library:
         self._options = options
         self._workspace = options.workspace.resolve()
         self._given = [find_source(name, options.workspace).resolve() for name in options.sources]
+        self._titles = dict(zip(self._given, map(checked_title, options.titles), strict=False))
         self._sources: dict[Path, Source] = {}
         self._lock = threading.Lock()
 
@@ -229,7 +240,7 @@ class Library:
     def add_played(self, folder: Path) -> Source:
         return self._source(PLAYED_FOLDER, folder)
 
-    def find(self, area: str, name: str) -> Source | None:
+    def find(self, area: str, slug: str) -> Source | None:
         with self._lock:
             known = list(self._sources.values())
         for source in known:
@@ -237,7 +248,7 @@ class Library:
                 source.release()
         for listing in (known.copy, self.tournaments, self.played):
             for source in listing():
-                if (source.area, source.name) == (area, name) and exists(source.path):
+                if (source.area, source.slug) == (area, slug) and exists(source.path):
                     return source
         return None
 
@@ -252,22 +263,19 @@ class Library:
     def _source(self, area: str, path: Path) -> Source:
         with self._lock:
             if path not in self._sources:
-                key = self._options.pseudonyms if area == RESULTS_FOLDER else None
-                name = stem = _neutral_name(path) if key else escape_controls(path.name)
-                taken = [at.name for at in self._sources.values() if at.area == area]
-                while name in taken:
+                hidden = self._options.pseudonyms and area == RESULTS_FOLDER
+                stem, name = _neutral_names(path) if hidden else [escape_controls(path.name)] * 2
+                slug, taken = stem, [at.slug for at in self._sources.values() if at.area == area]
+                while slug in taken:
                     taken.append(stem)
-                    name = f"{stem}-{taken.count(stem)}"
-                self._sources[path] = Source(area, name, path, Privacy(self._options.public, key))
+                    slug = f"{stem}-{taken.count(stem)}"
+                name = self._titles.get(path, name + slug.removeprefix(stem))
+                self._sources[path] = Source(area, slug, name, path, self._options)
             return self._sources[path]
 
 
-def _neutral_name(path: Path) -> str:
-    """A tournament keeps its name unless a bot's is in it. A file never does."""
-    if not path.is_dir():
-        return "games"
-    manifest = read_manifest(path)
-    bots = (player.base_name for player in manifest.players if player.kind != "builtin")
-    if set(words_of(path.name)).isdisjoint(word for bot in bots for word in words_of(bot)):
-        return escape_controls(path.name)
-    return "tournament-" + re.sub(r"\D", "", manifest.created)[:14]
+def _neutral_names(path: Path) -> tuple[str, str]:
+    """For the address, and for the pages."""
+    manifest = read_manifest(path) if path.is_dir() else None
+    slug = "tournament-" + re.sub(r"\D", "", manifest.created)[:14] if manifest else "games"
+    return slug, neutral_title(manifest)

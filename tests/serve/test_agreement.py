@@ -125,8 +125,9 @@ def test_no_figure_or_verdict_depends_on_pseudonyms(workspace, kind):
     def pages(**options):
         own = aliases if options else {}
         paths = ["", "/watch/score", *(f"/bot?name={own.get(name, name)}" for name in names)]
-        with served(workspace, **options) as site:
-            found = [site.get(f"/results/t{path}") for path in paths]
+        with served(workspace, sources=["t"], titles=["t"], **options) as site:
+            [url] = [link for link in links_of(site.get("/")) if link.startswith("/results/")]
+            found = [site.get(url + path) for path in paths]
         assert {page.status_code for page in found} == {200}
         return [words_of(page.text, real) for page in found], links_of(found[0])
 

@@ -10,6 +10,7 @@ from arena.cli.options import (
     load,
     method_option,
     pseudonyms_option,
+    results_only_option,
     sources_argument,
     variant_option,
 )
@@ -60,6 +61,7 @@ _SPARE = {
 @click.command("ratings")
 @sources_argument
 @variant_option
+@results_only_option
 @click.option(
     "--overall",
     is_flag=True,
@@ -74,14 +76,16 @@ _SPARE = {
     help="Also show each bot's results against each other. As CSV or JSON, show only those.",
 )
 @format_option
-def ratings_command(sources: tuple[str, ...], variant: str | None, **flags: Any) -> None:
+def ratings_command(
+    sources: tuple[str, ...], variant: str | None, results_only: bool, **flags: Any
+) -> None:
     """Rate the bots, per variant, with 95% intervals.
 
     SOURCE is a tournament's name or folder, or a file of games; the default is the latest
     tournament. Several are rated together. "> next" is the chance that a bot is better than the
     one below it.
     """
-    print_standings(load(sources, variant), **flags)
+    print_standings(load(sources, variant, results_only=results_only), **flags)
 
 
 def print_standings(
@@ -132,10 +136,16 @@ def _print_table(table: "RatingTable", heading: str, cross_table: bool) -> None:
         Column("interval", "95% interval", "s"),
         *(Column(key, spec=",") for key in ("games", "wins", "draws", "losses")),
         Column("score", spec=".1%"),
+        *([Column("opposition", spec=f"z.{digits}f")] if table.unequal_opposition else []),
         Column("chance", "> next", "s"),
     ]
     rows = [_with_words(row, digits) for row in table.frame.to_dict("records")]
-    print_rows(rows, fitting(columns, rows, ("games", "score", "chance")), title=heading)
+    spare = ["games", "score", "chance"]
+    if table.unequal_opposition:  # the score and its opposition stay, and the record goes whole
+        spare.remove("score")
+        if len(fitting(columns, rows, ("games", "wins"))) < len(columns) - 1:
+            columns = [item for item in columns if item.key not in ("wins", "draws", "losses")]
+    print_rows(rows, fitting(columns, rows, spare), title=heading)
     say()
     if cross_table:
         _print_cross_table(table)
@@ -171,6 +181,7 @@ def _print_cross_table(table: "RatingTable") -> None:
 @click.command("advantage")
 @sources_argument
 @variant_option
+@results_only_option
 @click.option(
     "--by",
     type=click.Choice(("variant", "strength", "first-move"), case_sensitive=False),
@@ -180,7 +191,7 @@ def _print_cross_table(table: "RatingTable") -> None:
 )
 @format_option
 def advantage_command(
-    sources: tuple[str, ...], variant: str | None, by: str, output_format: str
+    sources: tuple[str, ...], variant: str | None, results_only: bool, by: str, output_format: str
 ) -> None:
     """Measure whether moving first matters, per variant.
 
@@ -189,7 +200,7 @@ def advantage_command(
     half, so 50% is no advantage. The value with perfect play stands beside it where it is known.
     """
 
-    print_advantage(load(sources, variant), by, output_format)
+    print_advantage(load(sources, variant, results_only=results_only), by, output_format)
 
 
 def print_advantage(games: "GameSet", by: str, output_format: str) -> None:
@@ -221,6 +232,7 @@ def print_advantage(games: "GameSet", by: str, output_format: str) -> None:
 @click.command("report")
 @sources_argument
 @variant_option
+@results_only_option
 @method_option
 @anchor_option
 @click.option(
@@ -229,6 +241,11 @@ def print_advantage(games: "GameSet", by: str, output_format: str) -> None:
     help="Chart rating and accuracy against this numeric option of the bots, such as step.",
 )
 @pseudonyms_option
+@click.option(
+    "--title",
+    metavar="TEXT",
+    help="The report's title.  [default: the tournament's name; with --pseudonyms, its date]",
+)
 @click.option(
     "--feedback",
     type=click.Path(file_okay=False, path_type=Path),
@@ -250,9 +267,10 @@ def report_command(
     tournament. Several make one report. The page needs no network and no other file, and its path
     is printed. An earlier report in the folder is replaced.
     """
-    games = load(sources, variant)
+    games = load(sources, variant, results_only=options.pop("results_only"))
     note("Writing the report...")
     from arena.report.build import other_files, usual_folder, write_report
+    from arena.report.key import copy_of
     from mill_common.words import listing
 
     key = options["pseudonyms"]
@@ -261,6 +279,6 @@ def report_command(
     if key and (others := other_files(page.parent)):
         warn(f"{page.parent} also holds {listing(others, 4)}, where real names may still stand")
     if key:
-        note(f"Who is who (keep it private): {key}")
+        note(f"Who is who (keep it private): {key}, with a copy in {copy_of(key).name}")
     if folder := options["feedback"]:
         note(f"A private page for each submission, and marks.csv: {folder}")

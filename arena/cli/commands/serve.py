@@ -10,6 +10,7 @@ from arena.cli.options import (
     complete_variant,
     opponent_time_option,
     pseudonyms_option,
+    results_only_option,
     seed_option,
     sources_argument,
 )
@@ -31,6 +32,15 @@ from arena.cli.output import note, say, warn
     "at any. They see no code or logs, and play only the built-in bots.",
 )
 @pseudonyms_option
+@click.option(
+    "--title",
+    "titles",
+    multiple=True,
+    metavar="TEXT",
+    help="What the pages call a SOURCE; once for each.  [default: its name; with --pseudonyms, "
+    "its date]",
+)
+@results_only_option
 @click.option(
     "--bot",
     "bots",

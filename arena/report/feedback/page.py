@@ -54,7 +54,7 @@ from arena.report.report_data import ReportData
 from arena.report.section_play import CAUSE_HEADS, Cause, cause_cells, find_causes
 from arena.report.section_progress import describe_nights, spark
 from arena.stats.present.numbers import MISSING, percent
-from arena.stats.present.ratings import describe_interval, describe_scale
+from arena.stats.present.ratings import describe_double_forfeits, describe_interval, describe_scale
 from arena.stats.summary import shortfalls, with_moves
 from arena.tournament.bot_logs import log_paths
 from mill_common.errors import ArenaError
@@ -111,7 +111,7 @@ class Pages:
         return found
 
     def document(self, student: Student, mark: Mapping[Any, Any]) -> Document:
-        found = [self._standing(mark)]
+        found = [self._standing(student, mark)]
         sections = [_problem(student)]
         if bot := student.bot or (student.versions[-1] if student.versions else None):
             causes = find_causes(self.games, [bot])
@@ -119,16 +119,15 @@ class Pages:
             cited = [*(cause.row for cause in causes), *(example.row for example in examples)]
             sections += [self._why_lost(bot, examples), self._forfeits(causes), self._nights(bot)]
             sections += [*self._games(bot, cited), self._output(bot)]
-        tournament = self.report.games.name if self.report else self.games.name
-        summary = [f"Private feedback on {tournament}"]
+        summary = [f"Private feedback on {self.numbers.games.name}"]
         if mark["pseudonym"]:
             summary.append(f"in the class's report you are {mark['pseudonym']}")
         notice = notice_for(self.report.overall.method) if self.report else ""
         return Document(student.name, " · ".join(summary), found, [], sections, notice, FEEDBACK)
 
-    def _standing(self, mark: Mapping[Any, Any]) -> Finding:
+    def _standing(self, student: Student, mark: Mapping[Any, Any]) -> Finding:
         question = "Where does my bot stand?"
-        if mark["status"] != marks.RANKED or not self.report:
+        if mark["status"] != marks.RANKED or not self.report or not student.bot:
             return Finding(question, _UNRANKED[mark["status"]])
         table = self.report.overall
         rivals = int((table.frame["group"] == mark["group"]).sum())
@@ -139,13 +138,23 @@ class Pages:
             f"In {plural(mark['games'], 'game')} it won {mark['wins']:,}, drew {mark['draws']:,} "
             f"and lost {mark['losses']:,}, a score of {percent(mark['score'])}."
         )
+        sample, place = table.sample, table.sample.bots.index(self.public[student.bot])
+        if table.unequal_opposition:
+            opposition = table.frame["opposition"][place]
+            record += (
+                f" Its opponents' mean rating was {opposition:z.{table.digits}f}."
+                " The bots met unequal opposition, which ratings allow for and scores do not, so a"
+                " bot with a lower score can rank higher."
+            )
         if mark["versions"] > 1:
             record += " This page is about its present version."
+        failed = sample.both_failed & ((sample.first == place) ^ (sample.second == place))
+        details = [record, describe_double_forfeits(int(failed.sum())), describe_scale([table])]
         return Finding(
             question,
             f"Rank {mark['rank']:,} of {plural(rivals, 'bot')}{among}{so_far}, with a rating of "
             f"{mark['rating']:z.{table.digits}f} ({interval}).",
-            [("", record), ("", describe_scale([table]))],
+            [("", text) for text in details if text],
         )
 
     def _why_lost(self, bot: str, examples: list[Example]) -> Section:
