@@ -42,6 +42,11 @@ def describe_losses(losses: Losses, subject: str, public: Mapping[str, str] = {}
         return [f"{subject} did not lose {which}."]
     rate = "its one game" if games == 1 else _rate(lost, games, " games")
     said = [f"{subject} lost {rate}. {_endings(losses)}"]
+    if losses.false_wins:
+        said[0] += (
+            f" Left out here: {plural(losses.false_wins, 'game')} in which its opponent failed "
+            "before it had a turn."
+        )
     if losses.seats["bot"].nunique() > 1:
         rates = _rates(losses, "bot", "as", "other player")
         said.append(f"That name stands for several players here. It lost {rates}.")

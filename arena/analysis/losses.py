@@ -13,6 +13,7 @@ from arena.analysis.deciding import EXACT, FORFEIT, TurningPoint, forfeit_after,
 from arena.records.game import UNSPECIFIED, Game
 from arena.records.loading.game_set import GameSet, debug_command
 from arena.records.tournament import command_for
+from arena.stats.sample import double_forfeits
 from mill_engine.endings import FORFEITS
 from mill_engine.solving.api import oracle_for
 
@@ -46,6 +47,7 @@ class Losses:
     `seats` has the frame's row for each finished game of theirs, and twice for one between them,
     with the `bot`, its `color`, its `opponent` and whether it `lost`. `lost` has the losses, of
     which some are `forfeits`, some were `played` out, and the rest are bare results.
+    The `false_wins` of double forfeits say nothing of a bot's play, and have no seat.
     """
 
     def __init__(self, games: GameSet, bots: Sequence[str]) -> None:
@@ -55,7 +57,9 @@ class Losses:
             own = frame[frame[color].isin(bots) & frame["score"].notna()]
             seat = {"bot": own[color], "opponent": own[other], "lost": own["score"] == lost}
             sides.append(own.assign(color=color, **seat))
-        self.seats = pd.concat(sides).sort_index(kind="stable")
+        seats = pd.concat(sides).sort_index(kind="stable")
+        false_wins = double_forfeits(frame)[seats.index] & ~seats["lost"]
+        self.seats, self.false_wins = seats[~false_wins], int(false_wins.sum())
         # The shuffle makes the sample, and breaks all ties.
         self.lost = self.seats[self.seats["lost"]].sample(frac=1, random_state=0)
         forfeited = self.lost["termination"].isin(FORFEITS)

@@ -118,19 +118,20 @@ class Rounds:
 
     def _read(self) -> None:
         index = {label: at for at, label in enumerate(self._labels)}
-        with self.path.open("rb") as stream:
-            for number, line in enumerate(stream, 1):
+        with self.path.open(encoding="latin-1", newline="") as stream:  # bytes, with any line ends
+            for number, line in enumerate((text.encode("latin-1") for text in stream), 1):
+                is_ended = line.endswith((b"\n", b"\r"))
                 try:
                     if line.strip():
                         self.add(self._parse(line, index))
                 except (ValueError, LookupError, TypeError, RecursionError):
-                    if not line.endswith(b"\n"):  # torn, so none of its games was begun
+                    if not is_ended:  # torn, so none of its games was begun
                         return
                     raise ArenaError(
                         f"{self.path} is damaged at line {number}, which is no round of this "
                         "tournament's bots; restore the file from a copy"
                     ) from None
-                self._size, self._unended = self._size + len(line), not line.endswith(b"\n")
+                self._size, self._unended = self._size + len(line), not is_ended
 
     def _parse(self, line: bytes, index: dict[str, int]) -> Round:
         data = json.loads(line.decode("utf-8-sig"))

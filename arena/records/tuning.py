@@ -32,7 +32,7 @@ class TuningStep:
 
 def read_steps(folder: Path, tuning: Tuning) -> list[TuningStep]:
     path, steps = folder / STEPS_FILE, []
-    lines = _whole_lines(path.read_bytes()).split(b"\n") if path.exists() else []
+    lines = _whole_lines(path.read_bytes()).splitlines() if path.exists() else []
     for number, line in enumerate(lines, 1):
         try:
             if line.strip():
@@ -60,7 +60,7 @@ def appending_steps(folder: Path) -> Iterator[BinaryIO]:
 
 def _whole_lines(content: bytes) -> bytes:
     """Without a last line that a crash tore. One that only lacks its newline counts."""
-    end = content.rfind(b"\n") + 1
+    end = max(content.rfind(b"\n"), content.rfind(b"\r")) + 1
     try:
         json.loads(content[end:])
     except (ValueError, RecursionError):

@@ -60,7 +60,7 @@ def test_a_bot_that_failed_only_once_keeps_its_wins_by_forfeit(workspace):
 
 def test_the_terminal_the_server_and_the_feedback_say_the_same(ladder, workspace):
     met = ladder.ratings().set_index("bot")["opposition"].map("{:.1f}".format)
-    why = f"good (25.0% against opponents rated {met['good']}) "
+    why = f"good (25.0% against {met['good']}) "
     why += f"ranks above weak (75.0% against {met['weak']})."
     printed = " ".join(run("ratings").stdout.split())
     assert why in printed and f"25.0% {met['good']}" in printed and "In 8 games one bot" in printed
@@ -79,6 +79,7 @@ def test_the_terminal_the_server_and_the_feedback_say_the_same(ladder, workspace
     assert why in text_of(ladder.report("out", feedback="private").read_text("utf-8"))
     page = text_of((workspace / "private" / "gone.html").read_text("utf-8"))
     assert f"lost 8, a score of 0.0%. Its opponents' mean rating was {met['gone']}." in page
+    assert "Your bot lost 4 of 4 games" in page and "Left out here: 4 games in which" in page
 
 
 @pytest.mark.parametrize(

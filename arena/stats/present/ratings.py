@@ -158,8 +158,8 @@ def _describe_opposition(table: RatingTable) -> str:
     if not table.unequal_opposition:
         return ""
     said = (
-        'The bots met unequal opposition, so their scores do not compare. "Opposition" is the mean '
-        "rating of a bot's opponents, which its rating allows for."
+        "Opposition is the opponents' mean rating. It was unequal, which ratings allow for and "
+        "scores do not."
     )
     rows = table.frame.round({"score": 3, "opposition": table.digits})
     group, rank, score, opposition = (
@@ -172,7 +172,7 @@ def _describe_opposition(table: RatingTable) -> str:
     widest = np.lexsort((-opposition[above, below], score[above, below]))[0]
     one, other = (table.frame.iloc[at[widest]] for at in (above, below))
     return (
-        f"{said} That is why {one['bot']} ({percent(one['score'])} against opponents rated "
+        f"{said} So {one['bot']} ({percent(one['score'])} against "
         f"{one['opposition']:z.{table.digits}f}) ranks above {other['bot']} "
         f"({percent(other['score'])} against {other['opposition']:z.{table.digits}f})."
     )
