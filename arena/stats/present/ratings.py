@@ -73,7 +73,8 @@ def _describe_leader(
     """Between two bots the pairs decide, so that this agrees with the verdict of their match."""
     (bot, *others), first = rows.index, rows["bot"].iloc[0]
     if (rows["note"] == TIED).any():
-        return f"No game was decisive: {listing(rows['bot'])} are tied."
+        why = "No bot won a game" if rows["losses"].any() else "No game was decisive"
+        return f"{why}: {listing(rows['bot'])} are tied."
     if len(top := rows["bot"][rows["rank"] == rows["rank"].iloc[0]]) > 1:
         return f"{listing(top)} share first place{where}."
     for surprise in table.surprises:
