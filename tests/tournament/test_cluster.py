@@ -78,12 +78,12 @@ def test_a_worker_with_another_version_is_refused(arena, workspace, tmp_path):
 def test_a_scheduler_of_another_dask_is_named_as_the_cause():
     options = {"host": "127.0.0.1", "protocol": "tcp://", "dashboard_address": "127.0.0.1:0"}
     with LocalCluster(n_workers=0, scheduler_kwargs={"dashboard": False}, **options) as cluster:
-        cluster.scheduler.handlers |= {  # as Dask 2024.1 answers
-            "identity": dict,
-            "versions": lambda: {"packages": {"distributed": "2024.1.0"}},
+        cluster.scheduler.handlers |= {  # as an old Dask answers
+            "identity": lambda **_: {},
+            "versions": lambda: {"packages": {"distributed": "2023.12.0"}},
         }
         with (
-            pytest.raises(ArenaError, match=r"runs Dask 2024\.1\.0, and this machine has"),
+            pytest.raises(ArenaError, match=r"runs Dask 2023\.12\.0, and this machine has"),
             connection(cluster.scheduler_address),
         ):
             pass

@@ -104,6 +104,7 @@ def marks_of(
         )
     variants = data.variants if data and len(data.variants) > 1 else []
     columns = [*_WHO, *_RESULTS, *(f"rating_{item.slug}" for item in variants), *_REST]
+    columns.append("opposition")
     marks = pd.DataFrame(rows, columns=columns).astype({"rank": float})
     marks["class_rank"] = marks.groupby("group")["rank"].rank(method="min")
     return marks.astype(dict.fromkeys(("rank", "class_rank", "group", *_COUNTS), "Int64"))
@@ -129,7 +130,7 @@ def _results(data: ReportData) -> dict[Any, dict[Any, Any]]:
     """By the public names of the bots that have played."""
     rows = data.overall.frame.rename(columns={"mu": "rating"}).set_index("bot")
     rows = rows[rows["games"] > 0].join(conduct(data.games.frame).set_index("bot")[[*FORFEITS]])
-    rows = rows[[key for key in _RESULTS if key in rows]]
+    rows = rows[[key for key in (*_RESULTS, "opposition") if key in rows]]
     for item in data.variants:
         rows = rows.join(item.ratings.frame.set_index("bot")["mu"].rename(f"rating_{item.slug}"))
     return rows.round(4).to_dict("index")

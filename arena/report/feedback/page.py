@@ -48,7 +48,7 @@ from arena.report.document import (
 )
 from arena.report.embedded_games import GameNumbers
 from arena.report.feedback import marks
-from arena.report.feedback.marks import Student, find_students, marks_of
+from arena.report.feedback.marks import Student, find_students, marks_of, per_person
 from arena.report.pseudonyms import Pseudonyms
 from arena.report.report_data import ReportData
 from arena.report.section_play import CAUSE_HEADS, Cause, cause_cells, find_causes
@@ -347,7 +347,9 @@ def write_feedback(
             path.unlink()
         for path, student, mark in zip(wanted, students, marks.to_dict("records"), strict=True):
             write_atomically(path, as_html(pages.document(student, mark)))
-        _write_marks(folder, b"\xef\xbb\xbf" + as_csv(marks))  # Excel needs the mark of UTF-8
+        _write_marks(
+            folder, b"\xef\xbb\xbf" + as_csv(per_person(marks, students))
+        )  # Excel needs the mark of UTF-8
 
 
 def _write_marks(folder: Path, content: bytes) -> None:
