@@ -79,7 +79,7 @@ def test_a_scheduler_of_another_dask_is_named_as_the_cause():
     options = {"host": "127.0.0.1", "protocol": "tcp://", "dashboard_address": "127.0.0.1:0"}
     with LocalCluster(n_workers=0, scheduler_kwargs={"dashboard": False}, **options) as cluster:
         cluster.scheduler.handlers |= {  # as an old Dask answers
-            "identity": lambda **_: {},
+            "identity": dict,
             "versions": lambda: {"packages": {"distributed": "2023.12.0"}},
         }
         with (
