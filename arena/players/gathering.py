@@ -103,12 +103,15 @@ def gather_project(
 
     def is_leftover(path: Path) -> bool:
         if path.resolve() != target:
-            return path.suffix.lower() in _COMPILED
+            return path.suffix.lower() in _COMPILED or path.name == "a.out"
         with path.open("rb") as stream:
             return b"\0" in stream.read(1024)
 
-    files = (path for path in folder_files(folder) if not (build and is_leftover(path)))
-    bundle = read_files(folder, files)
+    files = list(folder_files(folder))
+    kept = [path for path in files if not (build and is_leftover(path))]
+    emptied = {path.parent for path in files} - {at for path in kept for at in path.parents}
+    marks = {f"{_name_within(folder, at)}/.keep": b"" for at in emptied - {folder}}
+    bundle = read_files(folder, kept).with_more(Bundle(marks))  # a build may write there again
 
     def located(words: Sequence[str], may_be_built: bool) -> tuple[str, ...]:
         name = PurePosixPath(words[0].replace("\\", "/")).as_posix()

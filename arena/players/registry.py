@@ -71,7 +71,7 @@ def split_build(text: str | None) -> tuple[str, ...]:
 
 
 def described(bot: Registration, folder: Path) -> Registration | None:
-    """The bot as the `bot.toml` in its folder has it. One with no command is a script's own file.
+    """The bot as the `bot.toml` in its folder has it. With other keys it is a script's own.
 
     A stranger may have written it, so it can name no program but an installed one or its own.
     """
@@ -79,7 +79,8 @@ def described(bot: Registration, folder: Path) -> Registration | None:
         return None
     try:
         data = with_plain_spaces(read_toml(path, _MAX_BYTES, _DESCRIPTION_KEYS))
-        if (folder / ENTRY).exists() and "command" not in map(str.lower, data):
+        keys = set(map(str.lower, data))
+        if (folder / ENTRY).exists() and not ("command" in keys and keys <= {*_DESCRIPTION_KEYS}):
             return None
         data = _with_keys(data, _DESCRIPTION_KEYS, "it")
         if "command" not in data:

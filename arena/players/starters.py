@@ -28,5 +28,7 @@ STARTERS = {
     "js": Starter("bot.js", "node bot.js"),
     "c": Starter("bot.c", "./bot", "cc -O2 -o bot *.c -lm"),
     # The serial collector keeps to the one core that a bot has.
-    "java": Starter("Bot.java", "java -XX:+UseSerialGC -cp . Bot", "javac -encoding UTF-8 *.java"),
+    "java": Starter(
+        "Bot.java", "java -XX:+UseSerialGC -cp . Bot", "javac -encoding UTF-8 -d . *.java"
+    ),
 }

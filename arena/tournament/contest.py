@@ -60,5 +60,7 @@ def _contest(data: dict[str, Any], home: Path) -> Contest:
     command, build = (
         checks.text(f'"{key}"', data.get(key, "")).strip() or None for key in ("command", "build")
     )
+    if build and not command:
+        raise UsageError('it has a "build", and needs the "command" that runs its result')
     limits = {key: data[key] for key in _LIMITS if key in data}
     return Contest(variants, limits, forbidden, command, build)

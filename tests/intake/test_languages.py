@@ -8,6 +8,11 @@ from textwrap import dedent
 import pytest
 
 import arena
+from arena.players.intake.archives import Unpacker
+from arena.players.intake.arrange import arrange
+from arena.players.intake.downloads import is_download, open_download
+from arena.players.intake.programs import Program
+from arena.players.intake.submissions import Submission
 from arena.players.registry import read_registry
 from arena.players.starters import STARTERS
 from in_process import run
@@ -36,7 +41,9 @@ def test_a_class_in_five_languages_plays_its_first_night(workspace):
         "Ala_1": {"bot.py": STARTERS["python"].source()},
         "Ben_2": {"Assignment 3.ipynb": notebook(PYTHON)},
         "Cem_3": {"my bot.js": JS + "// mine"},
-        "Dan_4": {"hw/Main.java": JAVA.replace("class Bot", "class Main")},
+        "Dan_4": {
+            "src/pl/Main.java": f"\ufeffpackage pl;\n{JAVA}".replace("class Bot", "class Main")
+        },
         "Eve_5": {
             "hw/Bot.toml": "".join(f'{key} = "{text}"\n' for key, text in own.items()),
             "hw/Makefile": "engine: src/main.c\n\tcc -o engine src/main.c\n",
@@ -67,6 +74,50 @@ def test_a_class_in_five_languages_plays_its_first_night(workspace):
     night.report("report", feedback="feedback")
     page = Path("feedback/Fay.html").read_text(encoding="utf-8")
     assert "its build failed" in page and "undeclared" in page
+    assert "Note that it has no bot.toml, so gets: build" in page
+
+
+MAIN = "int main(void) {}"
+JAVA_MAIN = "package pl.edu; class Bot { public static void main(String[] all) {} }"
+
+
+@pytest.mark.parametrize(
+    ("files", "given", "runs_by"),
+    [
+        ({"bot.c": MAIN, "test.c": MAIN, "u.c": ""}, None, "cc -O2 -o bot ./bot.c ./u.c -lm"),
+        ({"p/src/a.cpp": MAIN, "p/inc/a.h": ""}, None, "c++ -O2 -o bot -I./inc/ ./src/a.cpp"),
+        ({"java/pl/edu/Bot.java": JAVA_MAIN}, None, "-d . pl/edu/*.java"),
+        ({"Bot.java": JAVA_MAIN}, None, "-cp . pl.edu.Bot"),
+        ({"bot.py": STARTERS["python"].source(), "bot.js": JS}, None, "node ./bot.js"),
+        ({"bot (1).toml.txt": "command = 'own'", "bot.js": JS}, Program(("cat", "bot.js")), "own"),
+        ({"bot.py": PYTHON, "Makefile": ""}, Program(("./bot",), ("make",)), "bot.py"),
+        ({"bot.py": PYTHON, "viewer/bot.js": ""}, Program(("node", "bot.js")), "bot.py"),
+    ],
+)
+def test_an_upload_runs_as_its_author_meant(workspace, files, given, runs_by):
+    nobody, unpacker = Submission(bot="", student="", source=""), Unpacker(workspace / "unpacked")
+    path = Path(archive("hw.zip", files))
+    with open_download(path, "hw.zip", "hw") as download, unpacker.one_submission():
+        found = arrange(download.uploads[0], unpacker, (), nobody, given)
+        assert runs_by in (found.entry or found.bundle.files["bot.toml"].decode())
+    assert found.program is None
+
+
+@pytest.mark.parametrize(
+    ("command", "is_class"),
+    [
+        ("java -cp ala Bot", False),
+        ("python -m ala", False),
+        ("java Gui", False),
+        ("java Bot", True),
+    ],
+)
+def test_a_folder_with_a_command_is_one_program_unless_it_plainly_is_a_class(
+    workspace, command, is_class
+):
+    for name in ("ala/Bot.java", "ben/Bot.java", "ben/Gui.java"):
+        write(f"project/{name}", JAVA_MAIN)
+    assert is_download(Path("project"), Program(tuple(command.split()))) is is_class
 
 
 @pytest.mark.needs("node")

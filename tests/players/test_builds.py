@@ -76,9 +76,25 @@ def test_a_build_that_fails_shows_its_first_error(workspace):
     write(
         "mine/main.c", "int main(void) {\n" + "".join(f"  wrong{at};\n" for at in range(30)) + "}"
     )
-    said = run("bot", "add", "mine", "--command", "./a.out", "--build", "cc *.c", status=1).stderr
-    assert "mine cannot start: its build failed: its process ended with exit status 1" in said
-    assert "main.c:2:" in said and "wrong29" not in said
+    said = run(
+        "bot",
+        "add",
+        "mine",
+        "--command",
+        "./a.out",
+        "--build",
+        "sh -c 'echo cc -Werror; seq 20; cc main.c'",
+        status=1,
+    ).stderr
+    assert said.startswith("Error: mine cannot start: its build failed: main.c:2:")
+    assert "wrong29" not in said
+
+
+def test_a_build_keeps_its_folders_and_must_make_the_program(workspace):
+    project("mine", "touch obj/bot.o || exit 1; exit")
+    write("mine/obj/bot.o", "")
+    said = run("bot", "add", "mine", status=1).stderr
+    assert "its build failed: it made bot.o, but the command is ./bot" in said
 
 
 def test_a_build_has_a_time_limit(workspace, monkeypatch):
@@ -132,7 +148,7 @@ def test_a_wrong_bot_toml_says_what_is_wrong(workspace, text, cause):
     assert said.startswith("Error: bot.toml: ") and cause in said
 
 
-@pytest.mark.parametrize("text", ["depth = 3", "not [ toml"])
+@pytest.mark.parametrize("text", ["depth = 3", "not [ toml", 'command = "train"\ndepth = 3'])
 def test_a_scripts_own_bot_toml_is_only_its_data(workspace, text):
     write("mine/bot.py")
     write("mine/bot.toml", text)

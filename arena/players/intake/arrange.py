@@ -15,13 +15,14 @@ from arena.players.bundle import Bundle, Content, FileOnDisk, Files
 from arena.players.gathering import ENTRY
 from arena.players.intake.archives import MAX_NESTING, Unpacker, open_archive, safe_path, shown_name
 from arena.players.intake.course_systems import Upload
-from arena.players.intake.file_kinds import is_code, is_document, is_source
+from arena.players.intake.file_kinds import is_code, is_description, is_document, is_source
 from arena.players.intake.notebooks import notebook_files
-from arena.players.intake.programs import FoundProgram, Program, find_program
+from arena.players.intake.programs import FoundProgram, Program, by_language, find_program
 from arena.players.intake.submissions import Submission
+from arena.players.likeness import code_hash, is_starter
 from arena.players.source_code import MAX_SOURCE_BYTES, importable, imported, parsed
 from arena.players.starters import DESCRIPTION
-from mill_common.decoding import describe_guess
+from mill_common.decoding import decoded, describe_guess
 from mill_common.errors import ArenaError
 from mill_common.words import shorten
 
@@ -63,7 +64,11 @@ def arrange(
     whole = files.bundle()
     digest = whole.digest("")
     try:
-        found = find_program(whole.files, program, any(map(could_play, files.scripts.values())))
+        able = [name for name, source in files.scripts.items() if could_play(source)]
+        other = by_language(whole.files)
+        if other and all(is_starter(code_hash(Bundle({ENTRY: whole.files[one]}))) for one in able):
+            able = []  # the Python starter, left beside the real bot
+        found = find_program(whole.files, program, able)
         if not (found or files.scripts):
             raise ArenaError(_why_no_bot([member.name for member in upload.members]))
     except ArenaError as error:
@@ -80,6 +85,8 @@ def arrange(
     except ArenaError as error:
         return Arranged(whole, digest, problem=str(error))
     shown, remarks = files.shown[entry], files.remarks
+    if other:
+        remarks.append(f"{shown} plays; its program in another language would need a {DESCRIPTION}")
     if others:
         remarks.append(f"{shown} plays; {shorten(', '.join(others), 200)} could too")
     return Arranged(_seen_from(entry, whole), digest, _file(entry), shown, remarks)
@@ -87,16 +94,28 @@ def arrange(
 
 def _as_program(whole: Bundle, digest: str, found: FoundProgram) -> Arranged:
     bundle, remarks = _seen_from(found.home, whole), []
-    own = [bundle.files[name] for name in bundle.files if name.lower() == DESCRIPTION]
+    described = [name for name in bundle.files if is_description(name) and "/" not in name]
+    own = [bundle.files[name] for name in described]
     if found.description:
         said = "; ".join(found.description.decode().splitlines())
         own, remarks = [found.description], [f"it has no {DESCRIPTION}, so gets: {said}"]
-    others = {name: one for name, one in bundle.contents.items() if name.lower() != DESCRIPTION}
+    others = {name: one for name, one in bundle.contents.items() if name not in described}
+    others |= {name: text for name in others if (text := _portable(name, bundle))}
     renamed = {DESCRIPTION: own[0]} if own else {}
     # A course system forgets which files can be run.
     run = {found.given.command[0].removeprefix("./")} & others.keys() if found.given else set()
     bundle = Bundle(Files(others | renamed), bundle.executable | run)
     return Arranged(bundle, digest, remarks=remarks, program=found.given)
+
+
+def _portable(name: str, bundle: Bundle) -> bytes:
+    """A file from Windows as `javac` or a shell needs it; nothing for any other kind."""
+    if name.endswith(".java"):
+        return decoded(bundle.files[name]).encode(errors="replace")
+    is_script = name.endswith(".sh") or name in bundle.executable
+    if is_script and (data := bundle.files[name]).startswith(b"#!"):
+        return data.replace(b"\r\n", b"\n")
+    return b""
 
 
 def _seen_from(entry: str, whole: Bundle) -> Bundle:
@@ -234,12 +253,13 @@ def _why_no_bot(names: list[str]) -> str:
 def _as_uploaded(found: dict[str, Path]) -> dict[str, Path]:
     """Undoes Canvas's renaming. Data keeps a name like `layer-1.npy` unless the code says so."""
     small = (path for path in found.values() if path.stat().st_size <= MAX_SOURCE_BYTES)
-    scripts = {path for name, path in found.items() if is_code(name)}.intersection(small)
+    scripts = {path for name, path in found.items() if is_source(name)}.intersection(small)
     code = "\n".join(importable(path.read_bytes())[0].decode(errors="replace") for path in scripts)
     earlier = {}
     for name in found:
         if match := _RENAMED.fullmatch(name):
             is_program = is_source(match[1] + match[2]) or match[2].lower() == ".zip"
+            is_program |= match[1].lower() == "makefile"
             is_wanted = re.search(re.escape(match[1]) + r"(?![-\w])", code) and name not in code
             if is_program or is_wanted:
                 earlier[name] = match[1] + match[2]

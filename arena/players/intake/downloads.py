@@ -37,20 +37,29 @@ _PROJECT = re.compile(
 
 
 def is_download(path: Path, program: Program | None = None) -> bool:
-    """Whether it has to be taken in: a zip, a notebook, or a folder that holds a class.
+    """Whether it has to be taken in: a zip, a notebook, a lone source file, or a class's folder.
 
-    A zip that the teacher's `program` names, or a folder with a file that it names, is its own.
+    With a `program` from the flags, a folder is that program unless it plainly holds several.
     """
     if not os.path.isdir(path):  # noqa: PTH112, as the path may be too long
-        if program and program.home_of(path.name) is not None:
-            return False
-        return path.name.lower().endswith((".zip", ".ipynb", ".py.txt"))
+        if path.name.lower().endswith(".zip"):
+            return not program or program.home_of(path.name) is None
+        return not program and is_source(path.name) and path.suffix.lower() != ".py"
     if not os.access(path, os.R_OK) or any((path / one).exists() for one in (ENTRY, DESCRIPTION)):
         return False
     with suppress(OSError), open_archive(path, str(path)) as members:
-        if program and "" in (program.home_of(one.name) for one in members):
-            return False
-        return bool(members and (course_download(members) or _plain_class(members, path, program)))
+        if not members or course_download(members):
+            return bool(members)
+        found = _plain_class(members, path, program)
+        if found is None or program is None:
+            return found is not None
+        named = {re.split(r"[/.]", word.removeprefix("./"))[0] for word in program.command}
+        owners = [
+            one
+            for one in found.uploads
+            if any(program.home_of(file.name) is not None for file in one.members)
+        ]
+        return len(owners) > 1 and named.isdisjoint(one.student for one in found.uploads)
     return False
 
 
@@ -77,7 +86,7 @@ def open_download(
 
 def _bot_name(path: Path) -> str:
     """The file's stem, or for a `bot.zip` its folder's name, as for a `bot.py`."""
-    stem = re.sub(r"\.(zip|ipynb|py\.txt)$", "", path.name, flags=re.I)
+    stem = re.sub(r"\.(zip|ipynb|py\.txt|js|c|cpp|java)$", "", path.name, flags=re.I)
     return composed(path.absolute().parent.resolve().name if stem == "bot" else stem)
 
 

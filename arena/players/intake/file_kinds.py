@@ -3,8 +3,6 @@
 import re
 from pathlib import PurePosixPath
 
-from arena.players.starters import DESCRIPTION
-
 _PYTHON = (".py", ".py.txt", ".ipynb")
 _DOCUMENTS = (".pdf", ".doc", ".docx", ".odt", ".ppt", ".pptx", ".odp")
 # What marks a program that can be started. JavaScript has no main, but a bot reads its input.
@@ -27,7 +25,8 @@ def is_source(name: str) -> bool:
 
 
 def is_description(name: str) -> bool:
-    return PurePosixPath(name).name.lower() == DESCRIPTION
+    """Also as an editor or a browser renames it."""
+    return bool(re.fullmatch(r"bot( \(\d+\))?\.toml(\.txt)?", PurePosixPath(name).name, re.I))
 
 
 def is_document(name: str) -> bool:

@@ -4,21 +4,25 @@ A snapshot holds only the sources, so each machine builds a version once for its
 """
 
 import platform
+import re
 import shutil
 import stat
 from dataclasses import replace
 from pathlib import Path
 
+from arena import system
 from arena.players.bundle import MAX_BYTES, MAX_FILES
 from arena.players.process.bot_process import BotLimits, BotProcess
 from arena.players.process.captured_output import Output
 from arena.players.process.working_copy import WorkingCopy
 from arena.players.seat import LAST_LINES, Forfeit
 from arena.records.manifest import Player, Settings
-from mill_common.files import locked, remove_abandoned, rename, temporary_for
+from mill_common.files import exists, locked, remove_abandoned, rename, temporary_for
+from mill_common.words import escape_controls, shorten, some_of
 from mill_engine.solving.storage import cache_root
 
 BUILD_SECONDS = 120.0
+_ERROR = re.compile(r"(?<![-\w])error(\[\w+\])?:|undefined reference|multiple definition", re.I)
 
 
 def build_folder(player: Player) -> Path:
@@ -48,10 +52,16 @@ def _build(
         copy.prepare()
         BotProcess(copy, player.build, limits, said).run_to_end(BUILD_SECONDS)
         _keep(copy, temporary)
+        _check_result(player, copy, temporary)
         rename(temporary, folder)
     except Forfeit as forfeit:
-        output.add(_first_errors(said.take()).encode(), 0)
-        raise type(forfeit)("crash", f"its build failed: {forfeit}") from None
+        lines = said.take().splitlines()
+        first = next((at for at, line in enumerate(lines) if _ERROR.search(line)), len(lines))
+        start = max(0, min(first - 1, len(lines) - LAST_LINES))  # a message shows only so many
+        output.add("".join(f"{line}\n" for line in lines[start : start + LAST_LINES]).encode(), 0)
+        cause = "".join(lines[first : first + 1]) if "exit status" in str(forfeit) else ""
+        cause = shorten(escape_controls(cause.strip()), 200) or str(forfeit)
+        raise type(forfeit)("crash", f"its build failed: {cause}") from None
     finally:
         copy.discard()
         shutil.rmtree(temporary, ignore_errors=True)
@@ -74,9 +84,8 @@ def _keep(copy: WorkingCopy, target: Path) -> None:
         kept.chmod(0o755 if status.st_mode & stat.S_IXUSR else 0o644)
 
 
-def _first_errors(text: str) -> str:
-    """A compiler's first error is the one to mend, and a message shows only a few lines."""
-    lines = text.splitlines()
-    first = next((at for at, line in enumerate(lines) if "error" in line.lower()), len(lines))
-    start = max(0, min(first - 1, len(lines) - LAST_LINES))
-    return "\n".join(lines[start : start + LAST_LINES]) + "\n"
+def _check_result(player: Player, copy: WorkingCopy, built: Path) -> None:
+    program = player.command[0]
+    if program.startswith("./") and not exists(system.find_program(copy.folder / program)):
+        made = some_of(sorted(path.name for path in built.rglob("*") if path.is_file()))
+        raise Forfeit("crash", f"it made {made or 'no file'}, but the command is {program}")

@@ -70,7 +70,7 @@ def add_bots(given: AddOptions, execution: Execution, warn: Warn) -> Additions:
 def _is_handed_in(path: Path, given: AddOptions) -> bool:
     """A folder with a --name and a --command is one program, whatever it looks like."""
     is_one_program = given.command is not None and given.name is not None and path.is_dir()
-    return not is_one_program and is_download(path, given.program)
+    return not is_one_program and is_download(path, given.program if given.command else None)
 
 
 def _registration(path: str, given: AddOptions, workspace: Path) -> Registration:

@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from arena.players.entrants import Entrant, bundles
+from arena.players.gathering import ENTRY
 from arena.players.inspection import find_pitfalls
 from arena.players.intake.downloads import is_download
 from arena.players.intake.submissions import read_submissions
@@ -17,6 +18,7 @@ from arena.players.process.working_copy import written_files
 from arena.players.registry import read_registry
 from arena.players.seat import TIME
 from arena.players.seats.roster import check_can_play
+from arena.players.starters import DESCRIPTION
 from arena.records.game import DRAW, Game, loser_of, name_of
 from arena.records.manifest import Manifest, Player, as_flag
 from arena.records.schedule import Schedule
@@ -147,7 +149,7 @@ def _plans(
     """
     path, before = execution.workspace / spec, []
     found: list[tuple[str, str, Sequence[str]]] = [(spec, "", ())]  # name, problem and remarks
-    if spec not in read_registry(execution.workspace) and exists(path) and is_download(path):
+    if spec not in read_registry(execution.workspace) and exists(path) and _is_handed_in(path):
         home = Path(stack.enter_context(TemporaryDirectory(prefix="mill-arena-")))
         execution, before = replace(execution, workspace=home), [("arena", "bot", "add", spec)]
         given = AddOptions(
@@ -164,6 +166,12 @@ def _plans(
         check_can_play(plan.entrants[0].player, usual.variants)
         commands = [*before, _run_command(name, options)]
         yield Trial(plan.entrants[0].player.label, plan.manifest, commands, None, [*remarks]), plan
+
+
+def _is_handed_in(path: Path) -> bool:
+    """A folder that is no bot as it stands is taken as its zip would be."""
+    is_bot = not path.is_dir() or any((path / name).exists() for name in (ENTRY, DESCRIPTION))
+    return is_download(path) or not is_bot
 
 
 def _try_out(

@@ -275,7 +275,9 @@ class _Intake:
         fresh = {one.now.bot: one for one in self._incoming.values() if one.status is None}
         entrants = {name: one.entrant for name, one in fresh.items() if one.entrant}
         for name, failure in find_start_failures(entrants, settings, execution).items():
-            fresh.pop(name).fail(failure.describe("it"))
+            one = fresh.pop(name)
+            guesses = [] if one.entry else [f"Note that {remark}" for remark in one.remarks]
+            one.fail("\n    ".join([failure.describe("it"), *guesses]))
         for name, one in fresh.items():
             is_update = one.before.added and name in self._registry
             one.status = Status.UPDATED if is_update else Status.ADDED
