@@ -347,9 +347,8 @@ def write_feedback(
             path.unlink()
         for path, student, mark in zip(wanted, students, marks.to_dict("records"), strict=True):
             write_atomically(path, as_html(pages.document(student, mark)))
-        _write_marks(
-            folder, b"\xef\xbb\xbf" + as_csv(per_person(marks, students))
-        )  # Excel needs the mark of UTF-8
+        sheet = as_csv(per_person(marks, students))
+        _write_marks(folder, b"\xef\xbb\xbf" + sheet)  # Excel needs the mark of UTF-8
 
 
 def _write_marks(folder: Path, content: bytes) -> None:
