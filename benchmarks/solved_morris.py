@@ -20,7 +20,7 @@ from arena.system import usable_cores
 from benchmarks.row import Row
 from benchmarks.timing import ARENA, VARIANT, cost
 from mill_engine.catalog import get_variant
-from mill_engine.position import Position, state_of
+from mill_engine.position import Position
 from mill_engine.solving.api import oracle_for
 from mill_engine.solving.oracle import Oracle
 
@@ -47,7 +47,7 @@ def measure(workspace: Path, games: int = 4) -> list[str]:
 
 def agreement(oracle: Oracle, reference: dict[str, Any]) -> str:
     def letter(position: Position) -> str:
-        return _LETTERS[oracle.tablebase.value(*state_of(position)[:4])]
+        return _LETTERS[oracle.tablebase.entry(position).value]
 
     ours = {str(material): list(stats[:3]) for material, stats in oracle.tallies.items()}
     tables = [ours.get(name) == counts for name, counts in reference["tables"].items()]

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from rich.text import Text
 
 FORMATS = ("table", "csv", "json")
-_ASCII = str.maketrans("─│╱╲┼╳·×", "-|/\\+X+x")
+_ASCII = str.maketrans("─│╱╲┼╳·×", "-|/\\+X+x") | dict.fromkeys(range(0x2800, 0x2900), ".")
 Row = Mapping[Any, Any]
 
 format_option = click.option(

@@ -15,7 +15,7 @@ from mill_engine import bits
 from mill_engine.errors import IllegalMoveError
 from mill_engine.move import Move
 from mill_engine.position import Position
-from mill_engine.stepping import EXTRA_FEATURES, Encoder
+from mill_engine.stepping import EXTRA_FEATURES, Encoder, memory_features
 from mill_engine.symmetry import symmetries
 from mill_engine.variant import packed
 
@@ -53,7 +53,8 @@ class Encoding:
         """What each number of an observation stands for."""
         points = self.variant.points
         held = (f"{side} {point}" for side in ("own", "opponent's") for point in points)
-        return (*held, *EXTRA_FEATURES)
+        memory = (f"{kind} {'-'.join(at)}".rstrip() for kind, at in memory_features(self.variant))
+        return (*held, *EXTRA_FEATURES, *memory)
 
     @cached_property
     def action_names(self) -> tuple[str, ...]:
@@ -64,12 +65,17 @@ class Encoding:
 
     @cached_property
     def symmetries(self) -> tuple[Symmetry, ...]:
-        """All that the board has, the identity first."""
+        """All that the board and the rules have, the identity first."""
         found = []
+        points, memory = self.variant.points, memory_features(self.variant)
+        first = self.feature_count - len(memory)
+        places = {feature: at for at, feature in enumerate(memory, first)}
         for symmetry in symmetries(self.variant):
             image, size = np.array(symmetry), len(symmetry)
             sides = np.concatenate([image, size + image])
-            features = np.concatenate([sides, np.arange(2 * size, self.feature_count)])
+            moved = {point: points[at] for point, at in zip(points, symmetry, strict=True)}
+            rest = (places[kind, tuple(sorted(moved[it] for it in at))] for kind, at in memory)
+            features = np.array([*sides, *range(2 * size, first), *rest])
             actions = np.concatenate([sides, ((2 + image[:, None]) * size + image).ravel()])
             found.append(Symmetry(np.argsort(features), np.argsort(actions), actions))
         return tuple(found)

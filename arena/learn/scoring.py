@@ -22,7 +22,7 @@ from mill_common import checks
 from mill_common.errors import UsageError
 from mill_common.words import plural
 from mill_engine.move import Move
-from mill_engine.position import Position, from_state, state_of
+from mill_engine.position import Position, afresh
 from mill_engine.solving.api import how_to_build, is_small, oracle_for
 from mill_engine.solving.oracle import Oracle
 from mill_engine.variant import Variant
@@ -140,10 +140,10 @@ def _problems(oracle: Oracle, positions: Iterable[Position]) -> Iterator[Problem
 
 def _reachable(variant: Variant) -> set[Position]:
     found: set[Position] = set()
-    new = {_fresh(Position.start(variant))}
+    new = {afresh(Position.start(variant))}
     while new:
         found |= new
-        new = {_fresh(at.play(move)) for at in new for move in at.legal_moves()} - found
+        new = {afresh(at.play(move)) for at in new for move in at.legal_moves()} - found
     return found
 
 
@@ -152,15 +152,10 @@ def _from_play(oracle: Oracle) -> Iterator[Problem]:
     taken: set[Position] = set()
     barren = 0
     for game in noisy_games(oracle.variant, *_PLAY):
-        new = set(map(_fresh, game.positions())) - taken
+        new = set(map(afresh, game.positions())) - taken
         problems = list(islice(_problems(oracle, new), _PER_GAME))
         taken.update(problem.position for problem in problems)
         yield from problems
         barren = 0 if problems else barren + 1
         if barren == _BARREN_GAMES:
             return
-
-
-def _fresh(position: Position) -> Position:
-    """Without its history, so that the draw rules are far off and its text says all."""
-    return from_state(position.variant, (*state_of(position)[:5], 0))

@@ -12,7 +12,7 @@ from mill_common import checks
 from mill_common.errors import ArenaError, UsageError
 from mill_common.files import write_atomically
 from mill_common.words import exact, shorten
-from mill_engine.variant import Variant
+from mill_engine.variant import Variant, optional_keys
 
 T = TypeVar("T")
 
@@ -304,6 +304,8 @@ class Manifest:
             for item in fields(settings)
             if getattr(settings, item.name) != item.default
         ]
+        keys = {key for variant in self.variants for key in optional_keys(variant)}
+        needed += [3] * bool(keys - {"remove_from_mills"})
         needed += [3] * (self.is_tuning or any(player.build for player in self.players))
         return max([2 if set_up or len(settings.gauntlet) > 1 else 1, *needed])
 

@@ -154,7 +154,10 @@ def describe_turn(frame: Frame, move: str = "") -> str:
     if frame.opening:
         text += " (opening)"
     if closed := len(frame.closed):
-        text += ", closing " + ("a mill" if closed == 1 else f"{closed} mills")
+        spent = frame.position.spent_mills(frame.position.turn.opponent)
+        idle = not frame.move.removed and all(tuple(sorted(it)) in spent for it in frame.closed)
+        mill = "spent mill" if idle else "mill"
+        text += ", closing " + (f"a {mill}" if closed == 1 else f"{closed} {mill}s")
     return text
 
 

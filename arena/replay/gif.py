@@ -11,7 +11,7 @@ from arena.replay import frames as playback
 from arena.replay.frames import Frame, Mark
 from arena.replay.lettering import Lettering
 from mill_engine.color import Color
-from mill_engine.drawing import Spot, layout, mat_tiles
+from mill_engine.drawing import MARK_COLOR, Spot, layout, mat_tiles
 from mill_engine.variant import Variant
 
 _ZOOM = 2  # drawn this much larger and then reduced, as Pillow does not smooth shapes
@@ -81,8 +81,8 @@ class _Board:
 
     def _draw_empty(self, tiles: dict[tuple[int, int], bool]) -> None:
         self.pen.rectangle((0, _TOP, _WIDTH, _TOP + _WIDTH), _WOOD)
-        for spot, holds in tiles.items():
-            box = self._box(spot, 0.47 / self.layout.radius)
+        for tile, holds in tiles.items():
+            box = self._box(tile, 0.47 / self.layout.radius)
             self.pen.rounded_rectangle(box, 4 * _ZOOM, _TILES[holds], _LINES if holds else None, 2)
         thickness = (1 if tiles else 3) * _ZOOM / self.radius
         self._trace((link.path for link in self.layout.links), _LINES, thickness)
@@ -100,6 +100,9 @@ class _Board:
         self.pen = ImageDraw.Draw(picture)
         for mill in sorted(frame.mills, key=frame.closed.__contains__):
             self._trace(self.layout.trace(mill), _MILL if mill in frame.closed else _OLD_MILL, 0.75)
+        for point in frame.position.marked:
+            box = self._box(self.layout.points[point], 0.65)
+            self.pen.rounded_rectangle(box, 2 * _ZOOM, MARK_COLOR, _INK, _ZOOM)
         self._draw_move(frame)
         for color in Color:
             for point in frame.position.pieces(color):
@@ -119,7 +122,8 @@ class _Board:
             self._circle(move.source, 0.6, None, _LAST, 0.16)
         self._circle(move.target, 1.22, _LAST, None, 0)
         if move.removed:
-            self._circle(move.removed, 1, _TAKEN[frame.position.turn], _LINES, 0.03)
+            fill = None if move.removed in frame.position.marked else _TAKEN[frame.position.turn]
+            self._circle(move.removed, 1, fill, _LINES, 0.03)
             (x, y), arm = points[move.removed], 0.65 * self.layout.radius
             strokes = [((x - arm, y - lean), (x + arm, y + lean)) for lean in (arm, -arm)]
             self._trace(strokes, _REMOVED, 0.28)
@@ -183,7 +187,7 @@ def _picture(game: Game, board: _Board, frame: Frame, reason: Sequence[str]) -> 
 
 def _palette() -> Image.Image:
     """One palette for all pictures, so that nothing flickers: each ink faded into each ground."""
-    inks = [_INK, _LINES, _LAST, _MILL, _OLD_MILL, _REMOVED, _BETTER, _TILES[False]]
+    inks = [_INK, _LINES, _LAST, _MILL, _OLD_MILL, _REMOVED, _BETTER, _TILES[False], MARK_COLOR]
     inks += [*_PIECES.values(), *_TAKEN.values()]
     grounds = [_PAPER, _WOOD, _PIECES[Color.BLACK]]
     shades = dict.fromkeys(

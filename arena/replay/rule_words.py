@@ -1,6 +1,6 @@
 """A variant's rules in sentences, written from its switches."""
 
-from mill_common.words import plural
+from mill_common.words import listing, plural
 from mill_engine.color import Color
 from mill_engine.notation import coordinates
 from mill_engine.position import Position
@@ -12,11 +12,19 @@ _FROM_MILLS = {
     "always": "Any opposing piece may be taken, even one in a mill.",
     "never": "A piece in a mill is never taken. If all are in mills, nothing is removed.",
 }
+_AFTER_MILLS = {
+    "marks": "While either hand holds a piece, a removed piece leaves a mark. No piece may land on "
+    "a marked point. All marks go when the last piece has been placed.",
+    "one_time_mills": "Each line removes a piece once for each player, and is then spent. Two "
+    "mills closed at once are both spent.",
+    "bar_mill_return": "After moving a piece to close a mill and remove, a player may not move it "
+    "straight back on their next turn if that leaves a mill and closes one.",
+}
 
 
 def rules_in_words(variant: Variant) -> list[str]:
     """One sentence or two for each rule. Our own draw rules come last."""
-    return [*_turns(variant), *_mills(variant), *_endings(variant)]
+    return [*_turns(variant), *_limits(variant), *_mills(variant), *_endings(variant)]
 
 
 def _turns(variant: Variant) -> list[str]:
@@ -45,6 +53,23 @@ def _turns(variant: Variant) -> list[str]:
     return rules
 
 
+def _limits(variant: Variant) -> list[str]:
+    rules = []
+    if barred := variant.barred_first_turns:
+        rules.append(f"The game's first turn may not be {' or '.join(barred)}.")
+    if points := variant.enter_beside_opponent:
+        rules.append(
+            f"A piece may move to {' or '.join(points)} only from beside an opposing piece."
+        )
+    if variant.homes:
+        white, black = (listing(home, len(variant.points)) or "empty" for home in variant.homes)
+        rules.append(
+            f"White's home is {white}, and Black's is {black}. No piece returns to its own home, "
+            "or leaves the opponent's."
+        )
+    return rules
+
+
 def _mills(variant: Variant) -> list[str]:
     if variant.mill == "none":
         return ["Three in a row means nothing, and no piece is ever removed."]
@@ -59,6 +84,7 @@ def _mills(variant: Variant) -> list[str]:
         f"{mill} A player who closes one must remove an opposing piece; two mills at once "
         "remove one piece.",
         _FROM_MILLS[variant.remove_from_mills],
+        *(words for key, words in _AFTER_MILLS.items() if getattr(variant, key)),
         "A player with fewer than three pieces, board and hand together, loses.",
     ]
 
@@ -73,6 +99,11 @@ def _endings(variant: Variant) -> list[str]:
     rules = ["A player with no legal turn loses."]
     if variant.full_board_draws:
         rules.append("A full board is a draw.")
+    if 0 < variant.endgame_quiet_limit < (variant.quiet_limit or MAX_QUIET):
+        rules.append(
+            f"Once a side is down to three pieces, {plural(variant.endgame_quiet_limit, 'turn')} "
+            "in a row with no placement or removal draw the game."
+        )
     draws = [
         f"{plural(variant.quiet_limit or MAX_QUIET, 'turn')} in a row with no placement or removal"
     ]

@@ -13,8 +13,7 @@ from mill_engine.color import Color
 from mill_engine.drawing import board_rows
 from mill_engine.move import Move
 from mill_engine.position import Position
-
-LEGEND = "[W] last move   ( ) came from   x removed   =W= in a mill"
+from mill_engine.variant import Variant
 
 _STYLES = {
     "white": "bold black on bright_white",
@@ -22,10 +21,17 @@ _STYLES = {
     "line": "dim",
     "source": "bold",
     "removed": "bold red",
+    "marked": "bold",
     "": "",
 }
 _GAP = "    "
 _NAME_LENGTH = 32
+
+
+def legend(variant: Variant) -> str:
+    return (
+        "[W] last move   ( ) came from   x removed   =W= in a mill" + "   # marked" * variant.marks
+    )
 
 
 def draw_board(
@@ -33,7 +39,7 @@ def draw_board(
 ) -> list[Text]:
     """The lines of the drawing, all of one width, with the turn that led here marked."""
     pieces = {point: color for color in Color for point in position.pieces(color)}
-    rows = board_rows(position.variant, pieces, move, in_mills)
+    rows = board_rows(position.variant, pieces, position.marked, move, in_mills)
     return [Text.assemble(*((signs, _STYLES[kind]) for signs, kind in row)) for row in rows]
 
 
@@ -99,6 +105,11 @@ def board_and_players(frame: Frame, names: Sequence[str], more: Sequence[Text] =
             Text(
                 f"  {len(position.pieces(color))} on the board, {position.in_hand(color)} in hand"
             ),
+        ]
+        spent = ["-".join(mill) for mill in position.spent_mills(color)]
+        panel += [
+            Text(f"  {'spent:' if at == 0 else '':<6} {' '.join(spent[at : at + 3])}")
+            for at in range(0, len(spent), 3)
         ]
     blank = Text(" " * len(board[0]))
     return [

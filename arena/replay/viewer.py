@@ -26,7 +26,7 @@ from mill_engine.color import Color
 from mill_engine.drawing import Spot, layout, mat_tiles
 from mill_engine.endings import FORFEITS
 from mill_engine.position import Position
-from mill_engine.variant import Variant, packed
+from mill_engine.variant import Variant, packed, special_rules
 
 _SCRIPTS = ("_board", "_games", "_parts", "_filters", "_graph", "_address", "", "_controls")
 Json = dict[str, Any]
@@ -209,6 +209,7 @@ def _turns(game: Game, frames: Sequence[Frame], phrases: dict[str, int]) -> Json
             for earlier, frame in pairwise(frames)
             if 0 < frame.position.quiet_turns <= earlier.position.quiet_turns
         },
+        "memory": _memory(frames) if special_rules(game.variant) else None,
         "marks": {
             frame.turn: (mark.kind, mark.sign, mark.words, str(mark.better))
             for frame in frames
@@ -217,6 +218,20 @@ def _turns(game: Game, frames: Sequence[Frame], phrases: dict[str, int]) -> Json
         "notes": {frame.turn: playback.describe_notes(frame) for frame in frames if frame.notes},
         "graphs": _graphs(game, frames),
     }
+
+
+def _memory(frames: Sequence[Frame]) -> dict[int, Json]:
+    """What the rules remember, at each turn that changes it. `words` ends the position's text."""
+    mills = [tuple(sorted(mill)) for mill in frames[0].position.variant.mills]
+    every: list[Json] = [
+        {
+            "marked": at.marked,
+            "spent": [list(map(mills.index, at.spent_mills(color))) for color in Color],
+            "words": str(at).split()[5:],
+        }
+        for at in (frame.position for frame in frames)
+    ]
+    return {turn: now for turn, now in enumerate(every) if not turn or now != every[turn - 1]}
 
 
 def _graphs(game: Game, frames: Sequence[Frame]) -> list[Json]:

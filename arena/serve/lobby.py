@@ -73,14 +73,12 @@ class Lobby:
         self._lock = threading.Lock()
 
     def variants(self) -> dict[str, Variant]:
-        found: dict[str, Variant] = {}
-        for variant in (
-            *self._given,
-            *map(get_variant, BUILTIN_VARIANTS),
-            *self._library.variants(),
-        ):
-            found.setdefault(variant.name, variant)
-        return found
+        """A user's variant that has the name of a built-in one takes its place."""
+        own: dict[str, Variant] = {}
+        for variant in (*self._given, *self._library.variants()):
+            own.setdefault(variant.name, variant)
+        names = [*(variant.name for variant in self._given), *BUILTIN_VARIANTS, *own]
+        return {name: own.get(name) or get_variant(name) for name in names}
 
     def variant(self, name: str) -> Variant:
         if (variant := variant_called(name, self.variants().values())) is None:

@@ -23,7 +23,7 @@ from arena.workers.pool import run_job
 from mill_common import checks
 from mill_common.errors import UsageError
 from mill_common.words import shorten
-from mill_engine.catalog import BUILTIN_VARIANTS
+from mill_engine.catalog import is_built_in
 from mill_engine.color import Color
 from mill_engine.move import Move
 from mill_engine.position import Position
@@ -263,8 +263,7 @@ def plan_study(
     opening_turns = checks.whole("--opening-turns", opening_turns, 0, 1000)
     seed = checks.seed("--seed", seed)
     log = min(checks.whole("--log", log, 0, math.inf), games)
-    names_suffice = all(one.name.partition(":")[0] in BUILTIN_VARIANTS for one in found)
-    if log and len(found) > 1 and not names_suffice:
+    if log and len(found) > 1 and not all(map(is_built_in, found)):
         raise UsageError(
             "a log does not hold the rules of a variant from a file, so with --log give that "
             "variant alone; a row's seed repeats its games"

@@ -35,8 +35,7 @@ from arena.tournament.request import ROUNDS, TournamentOptions, Warn
 from arena.version import __version__
 from mill_common.errors import ArenaError, UsageError, describe_error
 from mill_common.words import exact
-from mill_engine.catalog import CORE_VARIANTS, get_variant
-from mill_engine.errors import VariantError
+from mill_engine.catalog import CORE_VARIANTS, is_built_in
 from mill_engine.position import Position
 from mill_engine.search.policy_bot import COPY
 from mill_engine.variant import Variant
@@ -276,8 +275,4 @@ def _bot(player: Player, source: str) -> str:
 
 
 def _variant_word(variant: Variant, source: str) -> str:
-    with suppress(VariantError):
-        built_in = get_variant(variant.name)
-        if built_in == variant and built_in.name == variant.name:
-            return variant.name
-    return f"{variant.name}@{source}"
+    return variant.name if is_built_in(variant) else f"{variant.name}@{source}"

@@ -56,6 +56,19 @@ static inline uint64_t mill_mix(uint64_t value) {
     return value ^ (value >> 31);
 }
 
+enum { MILL_MARKED = 0, MILL_FIRST = 1, MILL_LAST = 2, MILL_SPENT = 4, MILL_MEMORY = 6 };
+
+typedef struct {
+    uint32_t own, opp;
+    int own_hand, opp_hand, side, quiet;
+    uint32_t memory[MILL_MEMORY];
+} mill_state;
+
+/* Cython copies what a pointer points to when it is assigned to an array. */
+static const mill_state mill_zeros = {0};
+#define mill_blank() ((mill_state *)&mill_zeros)
+#define mill_copy(state) (state)
+
 typedef struct {
     uint64_t key;
     int64_t score : 16;
@@ -87,6 +100,11 @@ static inline void *mill_items(PyObject *array) {
 #define mill_is_quiet(move) (mill_source(move) != 32 && mill_removed(move) == 32)
 #define mill_step(move) ((move) & 4095)
 #define mill_removing(move, point) (mill_step(move) | (point) << 12)
+#define mill_empty(state, board) \
+    ((board) & ~((state)->own | (state)->opp | (state)->memory[MILL_MARKED]))
+#define mill_is_fleeting(state) \
+    (((state)->memory[MILL_FIRST] | (state)->memory[MILL_LAST] | (state)->memory[MILL_LAST + 1]) != 0)
+#define mill_board(state) (mill_is_fleeting(state) ? 0 : mill_both((state)->own, (state)->opp))
 
 static inline int mill_slot(int move) {
     int step = mill_source(move) * 32 + mill_target(move);

@@ -12,8 +12,26 @@ cdef extern from "bits.h" nogil:
     const int REPETITION "5"
     const int QUIET_LIMIT "6"
 
+    const int MARKED "MILL_MARKED"
+    const int FIRST "MILL_FIRST"
+    const int LAST "MILL_LAST"
+    const int SPENT "MILL_SPENT"
+    const int MEMORY "MILL_MEMORY"
+
+    const int FREE "0"
+    const int FIRST_TURN "1"
+    const int INTO_HOME "2"
+    const int OUT_OF_HOME "3"
+    const int NOT_BESIDE "4"
+    const int MILL_RETURN "5"
+
     const int WIN "30000"
     const int DECIDED "25000"
+
+    ctypedef struct State "mill_state":
+        uint32_t own, opp
+        int own_hand, opp_hand, side, quiet
+        uint32_t* memory
 
     ctypedef struct SearchEntry "mill_entry":
         uint64_t key
@@ -41,6 +59,11 @@ cdef extern from "bits.h" nogil:
     int step "mill_step"(int move)
     int removing "mill_removing"(int move, int point)
     int slot "mill_slot"(int move)
+    State* blank "mill_blank"()
+    State* copy "mill_copy"(State* state)
+    uint32_t empty "mill_empty"(State* state, uint32_t board)
+    bint is_fleeting "mill_is_fleeting"(State* state)
+    uint64_t board "mill_board"(State* state)
 
 cdef extern from "bits.h":
     list select "mill_select"(list slots, int* moves, int total)

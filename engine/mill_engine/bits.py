@@ -1,4 +1,4 @@
-"""Bit sets, packed moves and random numbers.
+"""Bit sets, packed moves, the state of a game, and random numbers.
 
 Compiled modules get the same names from `bits.pxd` as C builtins, provided that they write
 `from mill_engine import bits` and call `bits.name(...)`. These bodies run when nothing is compiled.
@@ -19,6 +19,16 @@ NO_MOVE = -1
 
 # How a game stands. From BLOCKED to MILL the side to move has lost; the later ones are draws.
 ONGOING, BLOCKED, TWO_PIECES, MILL, FULL_BOARD, REPETITION, QUIET_LIMIT = range(7)
+
+# The words of a state's `memory`. White's comes before Black's where there are two.
+MARKED = 0  # the points that removed pieces have left marked
+FIRST = 1  # 1 until the game's first turn is made, where some first turns are barred
+LAST = 2  # two: that side's last step if it removed a piece, where the way back is barred
+SPENT = 4  # two: a bit for each mill that has removed a piece, where it may only once
+MEMORY = 6
+
+# Which limit forbids a step.
+FREE, FIRST_TURN, INTO_HOME, OUT_OF_HOME, NOT_BESIDE, MILL_RETURN = range(6)
 
 # The scores of a search: a win in n turns is WIN - n, and no estimate comes near DECIDED.
 WIN = 30000
@@ -135,6 +145,48 @@ def select(slots: "list[_Item | None]", moves: list[int], total: int) -> "list[_
     """What the slots hold for the first `total` moves, or None if one of them is empty."""
     found = [item for move in moves[:total] if (item := slots[slot(move)]) is not None]
     return found if len(found) == total else None
+
+
+class State:
+    """A position without its history. `Rules.apply` alone makes one from another.
+
+    Compiled, it is a C structure. Functions take a pointer to it, and its owner declares an array
+    of one, so the same attributes serve in both.
+    """
+
+    def __init__(self) -> None:
+        self.own = 0  # the points of the side to move
+        self.opp = 0
+        self.own_hand = 0  # the pieces that it has yet to place
+        self.opp_hand = 0
+        self.side = 0  # 0 when White is to move
+        self.quiet = 0  # turns in a row with no placement or removal
+        self.memory = [0] * MEMORY  # all zeros unless a rule remembers something
+
+
+def blank() -> State:
+    return State()
+
+
+def copy(state: State) -> State:
+    found = State()
+    vars(found).update(vars(state), memory=list(state.memory))
+    return found
+
+
+def empty(state: State, board: int) -> int:
+    """The points of the board that a piece can land on."""
+    return board & ~(state.own | state.opp | state.memory[MARKED])
+
+
+def is_fleeting(state: State) -> bool:
+    """Whether it remembers something that is gone within two turns. Then it never recurs."""
+    return state.memory[FIRST] | state.memory[LAST] | state.memory[LAST + 1] != 0
+
+
+def board(state: State) -> int:
+    """What repetitions compare: quiet turns change nothing else. It is 0 for a fleeting state."""
+    return 0 if is_fleeting(state) else both(state.own, state.opp)
 
 
 class SearchEntry:

@@ -12,13 +12,25 @@ from mill_engine.errors import VariantError
 from mill_engine.variant import KEYS, SWITCHES, Variant, spell_key
 
 CORE_VARIANTS = ("mlynek", "mlynek-diagonal", "nine-mens-morris")
-BUILTIN_VARIANTS = (
+# No file may take one of these names for other rules. Users' files had the later names first.
+_RESERVED = (
     *CORE_VARIANTS,
     "three-mens-morris",
     "achi",
     "six-mens-morris",
     "twelve-mens-morris",
     "lasker-morris",
+)
+BUILTIN_VARIANTS = (
+    *_RESERVED,
+    "morabaraba",
+    "one-time-mill",
+    "cham-gonu",
+    "cheng-san-qi",
+    "mu-torere",
+    "pong-hau-ki",
+    "umul-gonu",
+    "pat-gonu",
 )
 _MAX_FILE_BYTES = 64 * 1024
 _FOLDER = Path(__file__).with_name("variants")
@@ -42,6 +54,15 @@ def get_variant(spec: "str | os.PathLike[str] | Variant") -> Variant:
     if base.lower().endswith(".toml") or os.sep in base or "/" in base:
         return _overridden(_from_file(Path(base)), overrides)
     return _named(base, overrides)
+
+
+def is_built_in(variant: Variant) -> bool:
+    """Whether its name alone, with any overrides, gives this variant."""
+    base, _, overrides = variant.name.partition(":")
+    try:
+        return base in BUILTIN_VARIANTS and _named(base, overrides) == variant
+    except VariantError:
+        return False
 
 
 @cache
@@ -93,11 +114,13 @@ def _from_file(path: Path) -> Variant:
     if ":" in variant.name:
         raise VariantError(f'{path}: "name" cannot hold a colon')
     taken = _names().get(fold(variant.name))
-    if taken and _builtin(taken) != variant:
+    if taken not in _RESERVED:
+        return variant
+    if _builtin(taken) != variant:
         raise VariantError(
             f'{path}: "name" is taken by the built-in {taken}, whose rules differ; choose another'
         )
-    return _builtin(taken) if taken else variant
+    return _builtin(taken)
 
 
 def _overridden(base: Variant, overrides: str) -> Variant:

@@ -1,10 +1,12 @@
 """Where the points and lines of a board lie, and the board in characters and as SVG."""
 
+import cmath
 import math
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import combinations
+from itertools import combinations, pairwise
 from typing import NamedTuple
 
 from mill_engine.catalog import get_variant
@@ -18,25 +20,33 @@ Spot = tuple[float, float]
 _WIDEST = 16  # past this many grid steps, files or ranks without a point are left out
 _CURVE_STEPS = 32
 _BOWS = (0.6, -0.6, 0.8, -0.8, 0.45, -0.45, 1.2, -1.2, 1.5, -1.5, 2.0, -2.0)
+_NOTCH = 0.54  # how far from a star's centre its edges meet, where a tip is at 1
+_BRAILLE = ((0x01, 0x08), (0x02, 0x10), (0x04, 0x20), (0x40, 0x80))  # a character's dots, by row
 _CROSSINGS = {frozenset("─│"): "┼", frozenset("╱╲"): "╳"}
 
 _Cell = tuple[int, int]  # row from the top, column
-# Some characters, and what they show: "white", "black", "line", "source", "removed" or "".
+# Some characters, and what they show: "white", "black", "line", "source", "removed",
+# "marked" or "".
 Glyphs = tuple[str, str]
 
 _SIDE = 240  # pixels of a picture's longer side, without its margins
 _MARGIN = 26
 _LEAST_WIDTH = 290  # which has room for a caption
+MARK_COLOR = "#8d8778"  # of the square on a marked point
 _WOOD, _INK = "#ecd9b0", "#2b2620"
 _FILLS = {Color.WHITE: "#ffffff", Color.BLACK: "#1c2026"}
 
 
 class LinkPath(NamedTuple):
-    """Two neighbours. `path` leads from `one` to `other`, and has two spots if it is straight."""
+    """Two neighbours. `path` leads from `one` to `other`, and has two spots if it is straight.
+
+    It is `shaped` if it follows the variant's circle or star.
+    """
 
     one: str
     other: str
     path: tuple[Spot, ...]
+    shaped: bool = False
 
     @property
     def straight(self) -> bool:
@@ -45,9 +55,12 @@ class LinkPath(NamedTuple):
 
 @dataclass(frozen=True)
 class BoardLayout:
-    """Points lie on whole numbers counted from 0. x runs to the right, and y upwards."""
+    """x runs to the right, and y upwards.
 
-    points: Mapping[str, tuple[int, int]]
+    Files and ranks lie on whole numbers counted from 0, and so does every point but a star's.
+    """
+
+    points: Mapping[str, Spot]
     links: tuple[LinkPath, ...]
     files: Mapping[str, int]
     ranks: Mapping[str, int]
@@ -83,25 +96,64 @@ class BoardLayout:
 def layout(variant: Variant) -> BoardLayout:
     """The variant's board. A line that would run over a third point curves round it instead."""
     pairs = tuple((a, b) for a in variant.points for b in variant.neighbours[a] if a < b)
-    return _layout(variant.points, pairs)
+    return _layout(variant.points, pairs, variant.circle, variant.star)
 
 
 @lru_cache(maxsize=64)
-def _layout(names: tuple[str, ...], pairs: tuple[tuple[str, str], ...]) -> BoardLayout:
+def _layout(
+    names: tuple[str, ...],
+    pairs: tuple[tuple[str, str], ...],
+    circle: tuple[str, ...],
+    star: tuple[str, ...],
+) -> BoardLayout:
     grid = {name: coordinates(name) for name in names}
     xs = _axis(x for x, _ in grid.values())
     ys = _axis(y for _, y in grid.values())
-    points = {name: (xs[x], ys[y]) for name, (x, y) in grid.items()}
+    points: dict[str, Spot] = {name: (xs[x], ys[y]) for name, (x, y) in grid.items()}
+    if star:  # its tips are all as far out as the nearest
+        centre = _centre([points[name] for name in star])
+        tips = {name: cmath.polar(complex(*points[name]) - centre) for name in star}
+        reach = min([far for far, _ in tips.values() if far])
+        even = points | {name: _spot(centre, reach, angle) for name, (_, angle) in tips.items()}
+        if min(math.dist(a, b) for a, b in combinations(even.values(), 2)) > 0.5:
+            points = even
     closest = min(math.dist(a, b) for a, b in combinations(points.values(), 2))
     span = max(*xs.values(), *ys.values())
     radius = min(0.37 * closest, 0.1 + 0.075 * span)
+
+    def link(one: str, other: str) -> LinkPath:
+        for ring, steps, dip in ((circle, _CURVE_STEPS, 1.0), (star, 2, _NOTCH)):
+            if one in ring and other in ring:
+                centre = _centre([points[name] for name in ring])
+                path = _round(centre, points[one], points[other], steps, dip)
+                return LinkPath(one, other, path, shaped=True)
+        return LinkPath(one, other, _path(points, one, other, radius))
+
     return BoardLayout(
         points=points,
-        links=tuple(LinkPath(a, b, _path(points, a, b, radius)) for a, b in pairs),
-        files={name[0]: points[name][0] for name in names},
-        ranks={name[1:]: points[name][1] for name in sorted(names, key=lambda n: points[n][1])},
+        links=tuple(link(*pair) for pair in pairs),
+        files={name[0]: xs[x] for name, (x, _) in grid.items()},
+        ranks={name[1:]: ys[grid[name][1]] for name in sorted(names, key=lambda n: grid[n][1])},
         radius=radius,
     )
+
+
+def _centre(spots: Sequence[Spot]) -> complex:
+    return sum(complex(*spot) for spot in spots) / len(spots)
+
+
+def _spot(centre: complex, reach: float, angle: float) -> Spot:
+    found = centre + cmath.rect(reach, angle)
+    return round(found.real, 6), round(found.imag, 6)
+
+
+def _round(centre: complex, start: Spot, end: Spot, steps: int, dip: float) -> tuple[Spot, ...]:
+    """The shorter way round the centre. Between its ends it is `dip` times as far out."""
+    (near, angle), (far, last) = (cmath.polar(complex(*spot) - centre) for spot in (start, end))
+    turn = math.remainder(last - angle, math.tau)
+    shares = (step / steps for step in range(1, steps))
+    between = (_spot(centre, dip * (near + t * (far - near)), angle + t * turn) for t in shares)
+    return start, *between, end
 
 
 def _axis(values: Iterable[int]) -> dict[int, int]:
@@ -144,7 +196,7 @@ def mat_tiles(variant: Variant) -> dict[tuple[int, int], bool]:
 
     The mat is the 7×7 grid without its centre. Its other 24 tiles connect points and stay empty.
     """
-    if variant.neighbours != get_variant("nine-mens-morris").neighbours:
+    if variant.star or variant.neighbours != get_variant("nine-mens-morris").neighbours:
         return {}
     points = set(layout(variant).points.values())
     return {(x, y): (x, y) in points for x in range(7) for y in range(7) if (x, y) != (3, 3)}
@@ -153,49 +205,80 @@ def mat_tiles(variant: Variant) -> dict[tuple[int, int], bool]:
 def board_rows(
     variant: Variant,
     pieces: Mapping[str, Color],
+    marked: Collection[str] = (),
     move: Move | None = None,
     in_mills: Collection[str] = (),
 ) -> list[list[Glyphs]]:
     """The rows of the drawing, all of one width, with the turn that led here marked."""
     board = layout(variant)
-    step = 4 if max(board.width, board.height) <= 2 else 2  # rows to a rank
-    cells = {
-        name: ((board.height - y) * step, 2 * step * x + 1) for name, (x, y) in board.points.items()
-    }
-    canvas: dict[_Cell, Glyphs] = {}
+    size = max(board.width, board.height)
+    outline = [link.path for link in board.links if link.shaped]
+    step = 4 if size <= 2 else 2  # rows to a rank
+    if outline and size <= 4:
+        step += 2 if variant.star else size > 2
+    xs, ys = zip((0, 0), (board.width, board.height), *(s for p in outline for s in p), strict=True)
+    left, top = round(-min(xs) * 2 * step), round(max(ys) * step)
+
+    def place(spot: Spot) -> Spot:
+        return top - spot[1] * step, left + 2 * step * spot[0] + 1
+
+    def cell(spot: Spot) -> _Cell:
+        row, column = place(spot)
+        return round(row), round(column)
+
+    canvas = _dotted([list(map(place, path)) for path in outline])
     for link in filter(_drawn, board.links):
-        _draw_link(canvas, cells[link.one], cells[link.other])
-    for point, (row, column) in cells.items():
-        signs, kind = _point(point, pieces.get(point), move, in_mills)
+        _draw_link(canvas, cell(link.path[0]), cell(link.path[-1]))
+    for point, spot in board.points.items():
+        row, column = cell(spot)
+        signs, kind = _point(point, pieces.get(point), point in marked, move, in_mills)
         for offset, sign in enumerate(signs, -(len(signs) // 2)):
             canvas[row, column + offset] = sign, kind
 
-    columns = range(2 * step * board.width + 3)
+    last_row, last_column = cell((max(xs), min(ys)))
+    columns = range(last_column + 2)
     margin = max(map(len, board.ranks))
-    ranks = {(board.height - y) * step: rank for rank, y in board.ranks.items()}
-    files = {2 * step * x + 1: file for file, x in board.files.items()}
+    ranks = {cell((0, y))[0]: rank for rank, y in board.ranks.items()}
+    files = {cell((x, 0))[1]: file for file, x in board.files.items()}
     rows = [
         [(f"{ranks.get(row, ''):>{margin}} ", "")]
         + [canvas.get((row, column), (" ", "")) for column in columns]
-        for row in range(board.height * step + 1)
+        for row in range(last_row + 1)
     ]
     return [*rows, [(" " * (margin + 1) + "".join(files.get(at, " ") for at in columns), "")]]
 
 
+def _dotted(paths: Iterable[Sequence[Spot]]) -> dict[_Cell, Glyphs]:
+    """Paths of rows and columns in Braille characters, which have eight dots to draw with."""
+    dots: defaultdict[_Cell, int] = defaultdict(int)
+    for path in paths:
+        for start, end in pairwise(path):
+            steps = math.ceil(max(4 * abs(end[0] - start[0]), 2 * abs(end[1] - start[1]), 1))
+            for step in range(steps + 1):
+                y, x = (a + (b - a) * step / steps + 0.5 for a, b in zip(start, end, strict=True))
+                (row, down), (column, across) = divmod(int(4 * y), 4), divmod(int(2 * x), 2)
+                dots[row, column] |= _BRAILLE[down][across]
+    return {cell: (chr(0x2800 + found), "line") for cell, found in dots.items()}
+
+
 def hidden_links(variant: Variant) -> str:
     """A sentence on the lines that characters cannot draw, or nothing if there are none."""
-    links = [f"{link.one}-{link.other}" for link in layout(variant).links if not _drawn(link)]
+    hidden = (link for link in layout(variant).links if not (link.shaped or _drawn(link)))
+    links = [f"{link.one}-{link.other}" for link in hidden]
     return "Also joined: " + ", ".join(links) if links else ""
 
 
-def board_text(variant: Variant, pieces: Mapping[str, Color], caption: str) -> str:
-    rows = ["".join(signs for signs, _ in row).rstrip() for row in board_rows(variant, pieces)]
+def board_text(
+    variant: Variant, pieces: Mapping[str, Color], marked: Collection[str], caption: str
+) -> str:
+    drawn = board_rows(variant, pieces, marked)
+    rows = ["".join(signs for signs, _ in row).rstrip() for row in drawn]
     return "\n".join([*rows, *filter(None, [hidden_links(variant), caption])])
 
 
 def _drawn(link: LinkPath) -> bool:
     (x1, y1), (x2, y2) = link.path[0], link.path[-1]
-    return link.straight and (x1 == x2 or y1 == y2 or abs(x1 - x2) == abs(y1 - y2))
+    return link.straight and (x1 == x2 or y1 == y2 or math.isclose(abs(x1 - x2), abs(y1 - y2)))
 
 
 def _draw_link(canvas: dict[_Cell, Glyphs], start: _Cell, end: _Cell) -> None:
@@ -208,11 +291,15 @@ def _draw_link(canvas: dict[_Cell, Glyphs], start: _Cell, end: _Cell) -> None:
         canvas[cell] = _CROSSINGS.get(frozenset((under, sign)), sign), "line"
 
 
-def _point(point: str, piece: Color | None, move: Move | None, in_mills: Collection[str]) -> Glyphs:
+def _point(
+    point: str, piece: Color | None, is_marked: bool, move: Move | None, in_mills: Collection[str]
+) -> Glyphs:
     """What stands on a point, in one character or three."""
     if piece:
         left, right = "[]" if move and point == move.target else "==" if point in in_mills else "  "
         return left + piece.name[0] + right, piece.value
+    if is_marked:
+        return ("x#x", "removed") if move and point == move.removed else (" # ", "marked")
     if move and point == move.source:
         return "( )", "source"
     if move and point == move.removed:
@@ -220,7 +307,9 @@ def _point(point: str, piece: Color | None, move: Move | None, in_mills: Collect
     return "·", ""
 
 
-def board_svg(variant: Variant, pieces: Mapping[str, Color], caption: str) -> str:
+def board_svg(
+    variant: Variant, pieces: Mapping[str, Color], marked: Collection[str], caption: str
+) -> str:
     """A notebook's picture. With a background of its own, it suits light and dark pages."""
     from xml.etree.ElementTree import Element, SubElement, tostring
 
@@ -256,6 +345,10 @@ def board_svg(variant: Variant, pieces: Mapping[str, Color], caption: str) -> st
         else:
             radius = min(3, radius / 3)
         add("circle", cx=x, cy=y, r=radius, fill=fill, stroke=_INK)
+        if point in marked:
+            side = round(1.3 * board.radius * scale, 1)
+            corner = {"x": round(x - side / 2, 1), "y": round(y - side / 2, 1)}
+            add("rect", "", **corner, width=side, height=side, rx=2, fill=MARK_COLOR, stroke=_INK)
     for file, x in board.files.items():
         write(file, place((x, 0))[0], height - 1.7 * _MARGIN)
     for rank, y in board.ranks.items():

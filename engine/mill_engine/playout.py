@@ -1,37 +1,38 @@
 """A game played forward in place, and random playouts, for loops that make no Python objects."""
 
 from mill_engine import bits
-from mill_engine.position import Position, history_of, state_of
-from mill_engine.variant import packed
+from mill_engine.position import Position
 
 
 class MutablePosition:
     """Follows the same rules as `Position`, draw rules included, and checks nothing.
 
-    `boards[:length]` holds the positions since the last placement or removal, the present one
-    last. `marks` has a bit for the hash of each, which spares most searches of them.
+    `boards[:length]` holds the `bits.board` of each position since the last placement or removal,
+    the present one last. `hashes` has a bit for each, which spares most searches of them.
     """
 
     def __init__(self, position: Position) -> None:
         if not bits.compiled():
             self.boards = [0] * 1002
-            self.marks = [0] * 16
-        self.rules = packed(position.variant).rules
-        self.own, self.opp, self.own_hand, self.opp_hand, self.side, self.quiet = state_of(position)
+            self.hashes = [0] * 16
+        self._take(position)
+
+    def _take(self, position: Position) -> None:
+        self.rules = position._setup.rules
+        self.state = bits.copy(position._state)
+        self.ending = position._ending
         self._forget()
-        for own, opp in history_of(position):
-            self._visit(bits.both(own, opp))
-        seen = self._visit(bits.both(self.own, self.opp))
-        self.ending = self.rules.ending(self.own, self.opp, self.own_hand, self.quiet, seen)
+        boards = []
+        earlier: Position | None = position
+        while earlier is not None:
+            boards.append(bits.board(earlier._state))
+            earlier = earlier._previous
+        for board in reversed(boards):
+            self._visit(board)
 
     def copy_from(self, other: "MutablePosition") -> None:
         """Takes over the position and history of another game of the same variant."""
-        self.own = other.own
-        self.opp = other.opp
-        self.own_hand = other.own_hand
-        self.opp_hand = other.opp_hand
-        self.side = other.side
-        self.quiet = other.quiet
+        self.state = bits.copy(other.state)
         self.ending = other.ending
         self._forget()
         for index in range(other.length):
@@ -40,7 +41,7 @@ class MutablePosition:
     def _forget(self) -> None:
         self.length = 0
         for word in range(16):
-            self.marks[word] = 0
+            self.hashes[word] = 0
 
     def _visit(self, board: int) -> int:
         """Adds a board to the history, and returns which occurrence of it this is."""
@@ -48,42 +49,28 @@ class MutablePosition:
         mark = 1
         mark <<= slot & 63
         seen = 1
-        if self.marks[slot >> 6] & mark:
+        if self.hashes[slot >> 6] & mark:
             index = self.length - 2
             while index >= 0:
                 seen += self.boards[index] == board
                 index -= 2
-        self.marks[slot >> 6] |= mark
+        self.hashes[slot >> 6] |= mark
         self.boards[self.length] = board
         self.length += 1
         return seen
 
     def play(self, move: int) -> int:
         """Makes a legal move in an unfinished game, and returns the new `ending`."""
-        moved = bits.own_after(self.own, move)
-        hand = bits.hand_after(self.own_hand, move)
-        self.own = bits.opp_after(self.opp, move)
-        self.opp = moved
-        self.own_hand = self.opp_hand
-        self.opp_hand = hand
-        self.side ^= 1
-        self.quiet += 1
+        self.rules.apply(self.state, move, self.state)
         if not bits.is_quiet(move):
-            self.quiet = 0
             self._forget()
-        self.ending = self.rules.ending(
-            self.own,
-            self.opp,
-            self.own_hand,
-            self.quiet,
-            self._visit(bits.both(self.own, self.opp)),
-        )
+        self.ending = self.rules.ending(self.state, self._visit(bits.board(self.state)))
         return self.ending
 
     def play_out(self, seed: int, turns: int) -> int:
         """Plays uniformly random turns to the end. Returns `turns` plus their number."""
         while self.ending == bits.ONGOING:
-            self.play(self.rules.pick(self.own, self.opp, self.own_hand, bits.stream(seed, turns)))
+            self.play(self.rules.pick(self.state, bits.stream(seed, turns)))
             turns += 1
         return turns
 
@@ -98,6 +85,6 @@ def sample(position: Position, seed: int, first: int, end: int) -> tuple[int, in
         game.copy_from(start)
         game.play_out(bits.stream(seed, number), 0)
         if game.ending <= bits.MILL:
-            wins += game.side != start.side
-            losses += game.side == start.side
+            wins += game.state.side != start.state.side
+            losses += game.state.side == start.state.side
     return wins, losses

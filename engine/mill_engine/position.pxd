@@ -19,8 +19,9 @@ cdef class Setup:
 cdef class Position:
     cdef Setup _setup
     cdef Position _previous
-    cdef uint32_t _own, _opp, _marks
-    cdef int _own_hand, _opp_hand, _side, _quiet, _seen, _ending
+    cdef bits.State[1] _state
+    cdef uint32_t _hashes
+    cdef int _seen, _ending
 
     @cython.locals(codes=cython.int[1344], total=int)
     cpdef list legal_moves(self)
@@ -28,25 +29,28 @@ cdef class Position:
     @cython.locals(code=int)
     cpdef Position play(self, object move)
 
-    @cython.locals(after=Position, earlier=Position, own=uint32_t, opp=uint32_t, known=uint32_t)
+    @cython.locals(after=Position, earlier=Position, board=uint64_t, known=uint32_t)
     cdef Position _after(self, int code)
 
+    @cython.locals(board=uint64_t)
     cdef uint64_t _key(self) noexcept
 
-    @cython.locals(that=Position)
+    @cython.locals(that=Position, word=int)
     cdef bint _same(self, object other)
 
 
 @cython.locals(position=Position, setup=Setup)
-cpdef Position from_state(object variant, tuple state, object history=*)
+cpdef Position from_state(object variant, object state, object history=*)
 
 @cython.locals(earlier=Position)
 cpdef list history_of(Position position)
 
-cpdef tuple state_of(Position position)
+cpdef object state_of(Position position)
 
+@cython.locals(rules=Rules)
+cdef str _why_illegal(Position position, object wanted)
 
-@cython.locals(moves=cython.int[1344], total=uint64_t, index=int, move=int, end=int)
-cdef uint64_t _count_sequences(
-    Rules rules, uint32_t own, uint32_t opp, int own_hand, int opp_hand, int depth, bint bulk
-) noexcept
+cpdef object perft(Position position, int depth, bint bulk=*)
+
+@cython.locals(moves=cython.int[1344], after=bits.State[1], total=uint64_t, index=int)
+cdef uint64_t _count_sequences(Rules rules, bits.State* state, int depth, bint bulk) noexcept

@@ -14,11 +14,19 @@ from mill_engine.color import OUTCOMES, Color, Outcome
 from mill_engine.endings import DRAW_RULES
 from mill_engine.errors import IllegalMoveError
 from mill_engine.move import Move
+from mill_engine.notation import FrozenState
 from mill_engine.rules import Rules
 from mill_engine.variant import Variant, packed
 
 _COLORS = (Color.WHITE, Color.BLACK)
 _UNINTERRUPTED = 4  # plies that perft counts in C at a time, which keeps Ctrl-C prompt
+_LIMITS = {
+    bits.FIRST_TURN: "{step} is not allowed as the game's first turn",
+    bits.INTO_HOME: "{target} is in {mover}'s home, which no piece may return to",
+    bits.OUT_OF_HOME: "{source} is in {other}'s home, which no piece may leave",
+    bits.NOT_BESIDE: "{target} is entered only from beside an opposing piece, and {source} is not",
+    bits.MILL_RETURN: "{step} goes straight back from one mill to another; play another turn first",
+}
 
 
 class Setup:
@@ -34,20 +42,16 @@ class Setup:
 class Position:
     """A moment in a game. Immutable: `play` returns the next one.
 
-    `==`, `hash` and `key` cover the variant, the board, the hands and the side to move.
+    `==`, `hash` and `key` cover the variant, the board, the hands, the side to move, and
+    whatever the variant's rules remember.
     """
 
     if TYPE_CHECKING:
         _setup: Setup
-        _previous: "Position | None"  # None after a placement or a removal: nothing can recur
-        _own: int
-        _opp: int
-        _own_hand: int
-        _opp_hand: int
-        _side: int
-        _quiet: int
+        _previous: "Position | None"  # None where no earlier position can recur
+        _state: bits.State
         _seen: int
-        _marks: int  # a bit for the hash of each board that this side has had and could again
+        _hashes: int  # a bit for the hash of each board that this side has had and could again
         _ending: int
 
     def __init__(self) -> None:
@@ -74,7 +78,7 @@ class Position:
             return []
         if not bits.compiled():
             codes = [0] * 1344  # MAX_MOVES; Cython wants a literal
-        total = self._setup.rules.generate(self._own, self._opp, self._own_hand, codes, 0)
+        total = self._setup.rules.generate(self._state, codes, 0)
         return self._setup.codec.moves(codes, total)
 
     def play(self, move: Move | str) -> "Position":
@@ -83,7 +87,7 @@ class Position:
         if (
             self._ending != bits.ONGOING
             or code == bits.NO_MOVE
-            or not self._setup.rules.is_legal(self._own, self._opp, self._own_hand, code)
+            or not self._setup.rules.is_legal(self._state, code)
         ):
             raise IllegalMoveError(_why_illegal(self, move))
         return self._after(code)
@@ -91,34 +95,29 @@ class Position:
     def _after(self, code: int) -> "Position":
         after = Position.__new__(Position)
         after._setup = self._setup
-        after._own = own = bits.opp_after(self._opp, code)
-        after._opp = opp = bits.own_after(self._own, code)
-        after._own_hand = self._opp_hand
-        after._opp_hand = bits.hand_after(self._own_hand, code)
-        after._side = 1 - self._side
+        if not bits.compiled():
+            after._state = bits.blank()
+        self._setup.rules.apply(self._state, code, after._state)
         after._seen = 1
-        after._quiet = 0
         after._previous = None
-        after._marks = bits.bit(bits.mix(bits.both(own, opp)) >> 59)
-        if bits.is_quiet(code):
-            after._quiet = self._quiet + 1
+        board = bits.board(after._state)
+        after._hashes = bits.bit(bits.mix(board) >> 59)
+        if bits.is_quiet(code) and not bits.is_fleeting(self._state):
             after._previous = self
             earlier = self._previous
             if earlier is not None:
-                known = earlier._marks & after._marks
-                after._marks |= earlier._marks
+                known = earlier._hashes & after._hashes
+                after._hashes |= earlier._hashes
                 if not known:
                     earlier = None
             while earlier is not None:
-                if earlier._own == own and earlier._opp == opp:
+                if bits.board(earlier._state) == board:
                     after._seen = earlier._seen + 1
                     break
                 earlier = earlier._previous
                 if earlier is not None:
                     earlier = earlier._previous
-        after._ending = self._setup.rules.ending(
-            own, opp, after._own_hand, after._quiet, after._seen
-        )
+        after._ending = self._setup.rules.ending(after._state, after._seen)
         return after
 
     @property
@@ -130,17 +129,17 @@ class Position:
         """None while the game goes on; then its winner and reason, draw rules included."""
         if self._ending == bits.ONGOING:
             return None
-        return OUTCOMES[self._side][self._ending]
+        return OUTCOMES[self._state.side][self._ending]
 
     @property
     def turn(self) -> Color:
         """The side to move."""
-        return _COLORS[self._side]
+        return _COLORS[self._state.side]
 
     @property
     def quiet_turns(self) -> int:
         """Turns in a row with no placement or removal."""
-        return self._quiet
+        return self._state.quiet
 
     @property
     def repetitions(self) -> int:
@@ -154,12 +153,22 @@ class Position:
 
     def pieces(self, color: Color) -> tuple[str, ...]:
         """The points that this side holds, sorted."""
-        held = self._own if _side_of(color) == self._side else self._opp
+        held = self._state.own if _side_of(color) == self._state.side else self._state.opp
         return notation.names(self._setup.codec.points, held)
 
     def in_hand(self, color: Color) -> int:
         """How many pieces this side has yet to place."""
-        return self._own_hand if _side_of(color) == self._side else self._opp_hand
+        return self._state.own_hand if _side_of(color) == self._state.side else self._state.opp_hand
+
+    @property
+    def marked(self) -> tuple[str, ...]:
+        """The points that removed pieces block, sorted. Only a variant with `marks` has any."""
+        return notation.names(self._setup.codec.points, self._state.memory[bits.MARKED])
+
+    def spent_mills(self, color: Color) -> tuple[tuple[str, ...], ...]:
+        """The mills that remove no more for this side, in a variant with `one_time_mills`."""
+        spent = self._state.memory[bits.SPENT + _side_of(color)]
+        return notation.spent_mills(self.variant.points, packed(self.variant).mills, spent)
 
     def draw(self) -> str:
         """The board as lines of text, and below it whose turn it is and what is in hand."""
@@ -178,19 +187,23 @@ class Position:
         return notation.write_fen(self._setup.codec.points, state_of(self))
 
     def _key(self) -> int:
-        return bits.stream(
-            bits.mix(bits.both(self._own, self._opp) ^ self._setup.salt),
-            self._own_hand << 7 | self._opp_hand << 1 | self._side,
+        board = bits.both(self._state.own, self._state.opp)
+        return self._setup.rules.memory_key(self._state) ^ bits.stream(
+            bits.mix(board ^ self._setup.salt),
+            self._state.own_hand << 7 | self._state.opp_hand << 1 | self._state.side,
         )
 
     def _same(self, other: "Position") -> bool:
         that = other
+        for word in range(bits.MEMORY):
+            if self._state.memory[word] != that._state.memory[word]:
+                return False
         return (
-            self._own == that._own
-            and self._opp == that._opp
-            and self._own_hand == that._own_hand
-            and self._opp_hand == that._opp_hand
-            and self._side == that._side
+            self._state.own == that._state.own
+            and self._state.opp == that._state.opp
+            and self._state.own_hand == that._state.own_hand
+            and self._state.opp_hand == that._state.opp_hand
+            and self._state.side == that._state.side
             and self._setup.salt == that._setup.salt
         )
 
@@ -203,13 +216,13 @@ class Position:
         return self._key() >> 3
 
     def __str__(self) -> str:
-        return notation.write_state(self._setup.codec.points, state_of(self))
+        return packed(self._setup.variant).write(state_of(self))
 
     def __repr__(self) -> str:
         return f"Position.parse({self._setup.variant.name!r}, {str(self)!r})"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return from_state, (self._setup.variant, state_of(self), history_of(self))
+        return from_state, (self._setup.variant, tuple(state_of(self)), history_of(self))
 
     def __copy__(self) -> "Position":
         return self
@@ -218,8 +231,8 @@ class Position:
         return self
 
 
-def _scene(position: Position) -> tuple[Variant, dict[str, Color], str]:
-    """What a drawing shows: the board, the pieces and a caption."""
+def _scene(position: Position) -> tuple[Variant, dict[str, Color], tuple[str, ...], str]:
+    """What a drawing shows: the board, the pieces, the marks and a caption."""
     pieces = {point: color for color in Color for point in position.pieces(color)}
     caption = f"{position.turn.name.title()} to move."
     white, black = position.in_hand(Color.WHITE), position.in_hand(Color.BLACK)
@@ -228,7 +241,7 @@ def _scene(position: Position) -> tuple[Variant, dict[str, Color], str]:
         caption = f"{winner.name.title()} has won ({reason})." if winner else f"Drawn ({reason})."
     elif white or black:
         caption += f" In hand: White {white}, Black {black}."
-    return position.variant, pieces, caption
+    return position.variant, pieces, position.marked, caption
 
 
 def _side_of(color: Color) -> int:
@@ -239,16 +252,9 @@ def _side_of(color: Color) -> int:
     raise WrongTypeError(f"a colour is Color.WHITE or Color.BLACK, not {color!r}")
 
 
-def state_of(position: Position) -> notation.State:
+def state_of(position: Position) -> FrozenState:
     """The numbers behind a position, seen from the side to move."""
-    return (
-        position._own,
-        position._opp,
-        position._own_hand,
-        position._opp_hand,
-        position._side,
-        position._quiet,
-    )
+    return position._setup.rules.freeze(position._state)
 
 
 def history_of(position: Position) -> list[tuple[int, int]]:
@@ -256,18 +262,19 @@ def history_of(position: Position) -> list[tuple[int, int]]:
     boards = []
     earlier = position._previous
     while earlier is not None:
-        boards.append((earlier._own, earlier._opp))
+        boards.append((earlier._state.own, earlier._state.opp))
         earlier = earlier._previous
     boards.reverse()
     return boards
 
 
 def from_state(
-    variant: Variant, state: notation.State, history: Sequence[tuple[int, int]] = ()
+    variant: Variant, state: tuple[Any, ...], history: Sequence[tuple[int, int]] = ()
 ) -> Position:
     """The inverse of `state_of` and `history_of`. The state is trusted."""
     setup = Setup(variant)
-    boards = [*history, (state[0], state[1])]
+    latest = FrozenState(*state)
+    boards = [*history, (latest.own, latest.opp)]
     seen: dict[tuple[int, int, int], int] = {}
     previous = None
     for index, board in enumerate(boards):
@@ -275,19 +282,24 @@ def from_state(
         position = Position.__new__(Position)
         position._setup = setup
         position._previous = previous
-        position._marks = 0xFFFFFFFF
-        position._own, position._opp = board
-        position._own_hand = state[2 + back % 2]
-        position._opp_hand = state[3 - back % 2]
-        position._side = (state[4] + back) % 2
-        position._quiet = state[5] - back
+        position._hashes = 0xFFFFFFFF
+        position._state = bits.blank()
+        setup.rules.thaw(latest, position._state)
+        position._state.own, position._state.opp = board
+        if back % 2:
+            position._state.own_hand, position._state.opp_hand = latest.opp_hand, latest.own_hand
+        position._state.side = (latest.side + back) % 2
+        position._state.quiet = latest.quiet - back
         key = (*board, back % 2)
         position._seen = seen[key] = seen.get(key, 0) + 1
         previous = position
-    position._ending = setup.rules.ending(
-        position._own, position._opp, position._own_hand, position._quiet, position._seen
-    )
+    position._ending = setup.rules.ending(position._state, position._seen)
     return position
+
+
+def afresh(position: Position) -> Position:
+    """The position with no history, and no quiet turns behind it."""
+    return from_state(position.variant, state_of(position)._replace(quiet=0))
 
 
 def without_draw_history(position: Position) -> Position:
@@ -296,10 +308,7 @@ def without_draw_history(position: Position) -> Position:
     Games from elsewhere are not held to those rules.
     """
     outcome = position.outcome
-    if outcome is None or outcome.reason not in DRAW_RULES:
-        return position
-    own, opp, own_hand, opp_hand, side, _ = state_of(position)
-    return from_state(position.variant, (own, opp, own_hand, opp_hand, side, 0))
+    return afresh(position) if outcome and outcome.reason in DRAW_RULES else position
 
 
 def _why_illegal(position: Position, wanted: Move | str) -> str:
@@ -322,16 +331,29 @@ def _why_illegal(position: Position, wanted: Move | str) -> str:
             return f"{mover} has no piece on {move.source}"
     if move.target in own + opp:
         return f"{move.target} is occupied"
+    if move.target in position.marked:
+        return f"{move.target} is marked, and stays so until the last piece has been placed"
     step = Move(move.source, move.target)
     removals = [it.removed for it in legal if (it.source, it.target) == (step.source, step.target)]
     if not removals:
-        return f"{move.target} is not next to {move.source}"
+        rules = position._setup.rules
+        near = move.source is None or move.source in variant.neighbours[move.target]
+        if not (near or rules.flies(position._state.own, hand)):
+            return f"{move.target} is not next to {move.source}"
+        return _LIMITS[rules.limit_on(position._state, position._setup.codec.code(step))].format(
+            step=step, source=step.source, target=step.target, mover=mover, other=mover.opponent
+        )
     if removals == [None]:
         if variant.mill != "remove":
             return f"no piece is ever removed in {variant.name}, so write {step}"
         held = {*own, move.target} - {move.source}
-        if not any(move.target in mill and held.issuperset(mill) for mill in variant.mills):
+        mills = {tuple(sorted(it)) for it in variant.mills if move.target in it and held >= set(it)}
+        if not mills:
             return f"{step} closes no mill, so it cannot remove {move.removed}"
+        if mills.issubset(position.spent_mills(mover)):
+            return (
+                f"{mover} has removed a piece with {'-'.join(min(mills))} before, so write {step}"
+            )
         return f"{mover.opponent} has no piece that may be removed, so write {step}"
     if move.removed is None:
         return f"{step} closes a mill and must remove a piece, as in {step}x{removals[0]}"
@@ -351,34 +373,21 @@ def perft(position: Position, depth: int, bulk: bool = True) -> int:
     if depth > _UNINTERRUPTED:
         position = without_draw_history(position)
         return sum([perft(position.play(move), depth - 1, bulk) for move in position.legal_moves()])
-    own, opp, own_hand, opp_hand, _, _ = state_of(position)
-    return _count_sequences(
-        packed(position.variant).rules, own, opp, own_hand, opp_hand, depth, bulk
-    )
+    return _count_sequences(position._setup.rules, position._state, depth, bulk)
 
 
-def _count_sequences(
-    rules: Rules, own: int, opp: int, own_hand: int, opp_hand: int, depth: int, bulk: bool
-) -> int:
+def _count_sequences(rules: Rules, state: bits.State, depth: int, bulk: bool) -> int:
     if depth <= 0:
         return 1
-    if rules.board_ending(own, opp, own_hand) != bits.ONGOING:
+    if rules.board_ending(state) != bits.ONGOING:
         return 0
     if depth == 1 and bulk:
-        return rules.count_moves(own, opp, own_hand)
+        return rules.count_moves(state)
     if not bits.compiled():
         moves = [0] * 1344  # MAX_MOVES; Cython wants a literal
-    end = rules.generate(own, opp, own_hand, moves, 0)
+    after = bits.blank()
     total = 0
-    for index in range(end):
-        move = moves[index]
-        total += _count_sequences(
-            rules,
-            bits.opp_after(opp, move),
-            bits.own_after(own, move),
-            opp_hand,
-            bits.hand_after(own_hand, move),
-            depth - 1,
-            bulk,
-        )
+    for index in range(rules.generate(state, moves, 0)):
+        rules.apply(state, moves[index], after)
+        total += _count_sequences(rules, after, depth - 1, bulk)
     return total

@@ -1,5 +1,5 @@
 cimport cython
-from libc.stdint cimport uint32_t, uint64_t
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
 from mill_engine cimport bits
 
@@ -9,7 +9,13 @@ cdef class Rules:
     cdef readonly int size, repetitions, quiet_limit
     cdef readonly uint32_t board
     cdef readonly bint mill_removes, mill_wins, flying, slide_while_placing, full_board_draws
-    cdef readonly bint mills_shelter, mills_are_safe
+    cdef readonly bint mills_shelter, mills_are_safe, limited, remembers
+    cdef bint marks, one_time_mills, bar_mill_return
+    cdef int endgame_limit, total_mills
+    cdef uint32_t beside_only
+    cdef uint32_t[2] homes
+    cdef uint32_t[128] mills
+    cdef uint8_t[4096] barred_first
     cdef int mill_layers, words, closing_layers, word_stride
     cdef object store
     cdef const uint64_t* tables
@@ -22,6 +28,12 @@ cdef class Rules:
 
     @cython.locals(found=uint64_t, pairs=uint64_t, layer=int)
     cdef inline uint32_t completing(self, uint32_t points) noexcept nogil
+
+    @cython.locals(found=uint32_t, index=int, lacking=uint32_t)
+    cdef inline uint32_t completing_unspent(self, uint32_t points, uint32_t spent) noexcept nogil
+
+    @cython.locals(found=uint32_t, index=int)
+    cdef uint32_t _closed_mills(self, uint32_t own, int move) noexcept nogil
 
     @cython.locals(loose=uint32_t)
     cdef uint32_t removable(self, uint32_t points) noexcept nogil
@@ -39,40 +51,87 @@ cdef class Rules:
     @cython.locals(table=int, found=uint64_t, _=int)
     cdef inline uint64_t closing_slides(self, int word, uint32_t own) noexcept nogil
 
-    @cython.locals(open_points=uint32_t, found=uint32_t, word=int, links=uint64_t, move=int)
-    cdef uint32_t mill_points(self, uint32_t own, uint32_t opp, int hand) noexcept nogil
+    @cython.locals(
+        own=uint32_t, spent=uint32_t, open_points=uint32_t, found=uint32_t, word=int,
+        links=uint64_t, move=int,
+    )
+    cdef uint32_t threats(self, bits.State* state) noexcept nogil
 
-    @cython.locals(empty=uint32_t, groups=int, rest=uint32_t, source=int, word=int, takes=bint)
+    @cython.locals(source=uint32_t, target=uint32_t, last=int)
+    cdef int limit_on(self, bits.State* state, int move) noexcept nogil
+
+    cdef inline bint _is_limited(self, bits.State* state) noexcept nogil
+
+    @cython.locals(groups=int)
     cdef inline int _survey(
-        self, uint32_t own, uint32_t opp, int hand, uint64_t* steps, uint64_t* closing, int* first
+        self, bits.State* state, uint64_t* steps, uint64_t* closing, int* first
+    ) noexcept nogil
+
+    @cython.locals(spent=uint32_t, group=int, rest=uint64_t, step=uint64_t, move=int)
+    cdef void _strike_out(
+        self, bits.State* state, int groups, uint64_t* steps, uint64_t* closing, int* first
+    ) noexcept nogil
+
+    @cython.locals(
+        own=uint32_t, opp=uint32_t, hand=int, empty=uint32_t, groups=int, rest=uint32_t, source=int,
+        word=int, takes=bint,
+    )
+    cdef inline int _survey_board(
+        self, bits.State* state, uint64_t* steps, uint64_t* closing, int* first
     ) noexcept nogil
 
     @cython.locals(
         steps=uint64_t[5], closing=uint64_t[5], first=cython.int[5], groups=int, group=int,
         rest=uint64_t, index=int, move=int, removable=uint32_t, victims=uint32_t,
     )
-    cdef int generate(self, uint32_t own, uint32_t opp, int hand, int* moves, int at) noexcept nogil
+    cdef int generate(self, bits.State* state, int* moves, int at) noexcept nogil
 
     @cython.locals(
         steps=uint64_t[5], closing=uint64_t[5], first=cython.int[5], groups=int, group=int,
         total=int, mills=int,
     )
-    cdef int count_moves(self, uint32_t own, uint32_t opp, int hand) noexcept nogil
+    cdef int count_moves(self, bits.State* state) noexcept nogil
 
     @cython.locals(
         steps=uint64_t[5], closing=uint64_t[5], first=cython.int[5], groups=int, group=int,
         plain=int, mills=int, victims=uint32_t, choices=int, n=int, move=int,
     )
-    cdef int pick(self, uint32_t own, uint32_t opp, int hand, uint64_t draw) noexcept nogil
+    cdef int pick(self, bits.State* state, uint64_t draw) noexcept nogil
 
     @cython.locals(group=int)
     cdef inline int _nth_step(self, uint64_t* steps, int* first, int n) noexcept nogil
 
-    @cython.locals(source=int, target=uint32_t, removed=uint32_t, rest=uint32_t)
-    cdef bint is_legal(self, uint32_t own, uint32_t opp, int hand, int move) noexcept nogil
+    @cython.locals(
+        own=uint32_t, hand=int, source=int, target=uint32_t, removed=uint32_t, spent=uint32_t,
+        rest=uint32_t,
+    )
+    cdef bint is_legal(self, bits.State* state, int move) noexcept nogil
 
-    @cython.locals(empty=uint32_t)
-    cdef int board_ending(self, uint32_t own, uint32_t opp, int hand) noexcept nogil
+    @cython.locals(moved=uint32_t, hand=int)
+    cdef void apply(self, bits.State* state, int move, bits.State* after) noexcept nogil
+
+    @cython.locals(removed=uint32_t, word=int, placing=int, took=bint)
+    cdef void _remember(self, bits.State* state, int move, bits.State* after) noexcept nogil
+
+    @cython.locals(own=uint32_t, hand=int, empty=uint32_t)
+    cdef inline int board_ending(self, bits.State* state) noexcept nogil
+
+    cdef inline int quiet_left(self, bits.State* state) noexcept nogil
 
     @cython.locals(ending=int)
-    cdef int ending(self, uint32_t own, uint32_t opp, int hand, int quiet, int seen) noexcept nogil
+    cdef int ending(self, bits.State* state, int seen) noexcept nogil
+
+    @cython.locals(state=bits.State[1])
+    cpdef int ending_at(self, object frozen) except -1
+
+    @cython.locals(state=bits.State[1])
+    cpdef int quiet_limit_at(self, object frozen) except -1
+
+    @cython.locals(key=uint64_t, word=int)
+    cdef uint64_t memory_key(self, bits.State* state) noexcept nogil
+
+    @cython.locals(memory=list, word=int)
+    cdef object freeze(self, bits.State* state)
+
+    @cython.locals(word=int)
+    cdef thaw(self, object frozen, bits.State* state)

@@ -1,23 +1,29 @@
 """The rules of every variant, on bitboards.
 
-`own` is the set of points held by the side to move, `opp` the other side's, and `hand` what the
-side to move has yet to place. Moves are packed as in `bits`. A `Rules` never changes, so threads
+A position is a `bits.State`, and moves are packed as in `bits`. A `Rules` never changes, so threads
 may share one.
 
 A *step* is a turn without its removal. Steps come in groups of up to 64, one bit each: the
 placements, the flights of one piece, or a word of slides. That lets a turn be counted or drawn at
-random without listing any.
+random without listing any. A rule that forbids some steps is one case in `limit_on`, and a rule
+that remembers something has a word in the state's memory, which `_remember` keeps.
 """
 
 from array import array
 from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
 
 from mill_engine import bits
+from mill_engine.notation import FrozenState
+
+if TYPE_CHECKING:
+    from mill_engine.variant import PackedVariant
 
 # How large a variant may be. The compiled engine's buffers are sized by these.
 MAX_POINTS = 32
 MAX_LINKS = 128  # pairs of neighbouring points
 MAX_MILLS = 128
+MAX_ONE_TIME_MILLS = 32
 MAX_PIECES = 32
 MAX_REPETITIONS = 100
 MAX_QUIET = 1000  # also ends a game whose variant sets no quiet limit
@@ -25,32 +31,36 @@ MAX_MOVES = 1344  # turns in a position: (sources + hand) × targets × victims 
 
 
 class Rules:
-    def __init__(
-        self,
-        adjacent: Sequence[int],
-        mills: Sequence[tuple[int, ...]],
-        *,
-        mill: str,
-        remove_from_mills: str,
-        flying: bool,
-        slide_while_placing: bool,
-        full_board_draws: bool,
-        repetitions: int,
-        quiet_limit: int,
-    ) -> None:
-        self.size = len(adjacent)
-        self.board = int("1" * len(adjacent), 2)
-        self.mill_removes = mill == "remove"
-        self.mill_wins = mill == "win"
-        self.mills_shelter = remove_from_mills != "always"
-        self.mills_are_safe = remove_from_mills == "never"
-        self.flying = flying
-        self.slide_while_placing = slide_while_placing
-        self.full_board_draws = full_board_draws
-        self.repetitions = repetitions
-        self.quiet_limit = quiet_limit
-        self.adjacent = [*adjacent] + [0] * (32 - len(adjacent))
-        self._build_tables(adjacent, mills)
+    def __init__(self, packed: "PackedVariant") -> None:
+        variant, held = packed.variant, packed.set_of
+        self.size = len(variant.points)
+        self.board = held(variant.points)
+        self.mill_removes = variant.mill == "remove"
+        self.mill_wins = variant.mill == "win"
+        self.mills_shelter = variant.remove_from_mills != "always"
+        self.mills_are_safe = variant.remove_from_mills == "never"
+        self.flying = variant.flying
+        self.slide_while_placing = variant.slide_while_placing
+        self.full_board_draws = variant.full_board_draws
+        self.repetitions = variant.repetitions
+        self.quiet_limit = variant.quiet_limit or MAX_QUIET
+        self.endgame_limit = min(variant.endgame_quiet_limit or MAX_QUIET, self.quiet_limit)
+        self.marks = variant.marks
+        self.one_time_mills = variant.one_time_mills
+        self.bar_mill_return = variant.bar_mill_return
+        self.beside_only = held(variant.enter_beside_opponent)
+        self.homes = [held(home) for home in variant.homes or ((), ())]
+        barred = {bits.step(packed.codec.code(turn)) for turn in variant.barred_first_turns}
+        self.barred_first = [step in barred for step in range(4096)]
+        self.limited = bool(variant.homes or self.beside_only)
+        self.remembers = bool(self.marks or self.one_time_mills or self.bar_mill_return or barred)
+
+        adjacent = [held(variant.neighbours[point]) for point in variant.points]
+        self.adjacent = adjacent + [0] * (32 - len(adjacent))
+        self.total_mills = len(packed.mills)
+        self.mills = [*packed.mills] + [0] * (MAX_MILLS - self.total_mills)
+        index = variant.points.index
+        self._build_tables(adjacent, [tuple(map(index, mill)) for mill in variant.mills])
 
     def _build_tables(self, adjacent: Sequence[int], mills: Sequence[tuple[int, ...]]) -> None:
         """Fills `codes`, the packed move for each bit of a group of steps, and `tables`.
@@ -122,6 +132,26 @@ class Rules:
             found |= pairs & pairs >> 32
         return found
 
+    def completing_unspent(self, points: int, spent: int) -> int:
+        """`completing`, for the mills that are not `spent`."""
+        if not spent:
+            return self.completing(points)
+        found = 0
+        for index in range(self.total_mills):
+            lacking = self.mills[index] & ~points
+            if not (spent >> index & 1 or lacking & (lacking - 1)):
+                found |= lacking or self.mills[index]
+        return found
+
+    def _closed_mills(self, own: int, move: int) -> int:
+        """A bit for each mill that the move closes, where mills work only once."""
+        own = bits.own_after(own, move)
+        found = 0
+        for index in range(self.total_mills):
+            if self.mills[index] >> bits.target(move) & 1 and not self.mills[index] & ~own:
+                found |= bits.bit(index)
+        return found
+
     def removable(self, points: int) -> int:
         """Which of one side's pieces may be taken. With safe mills that may be none."""
         loose = points & ~self.completing(points) if self.mills_shelter else points
@@ -157,10 +187,12 @@ class Rules:
             found |= self._gather(table, own) & self._gather(table + 1, own)
         return found
 
-    def mill_points(self, own: int, opp: int, hand: int) -> int:
-        """The points on which that side, if it were to move, could close a mill."""
-        open_points = self.completing(own) & self.board & ~(own | opp)
-        if hand or not open_points or self.flies(own, hand):
+    def threats(self, state: bits.State) -> int:
+        """The points on which the side that waits, were it to move, might close a mill."""
+        own = state.opp
+        spent = state.memory[bits.SPENT + 1 - state.side]
+        open_points = self.completing_unspent(own, spent) & bits.empty(state, self.board)
+        if state.opp_hand or not open_points or self.flies(own, state.opp_hand):
             return open_points
         found = 0
         for word in range(self.words):
@@ -171,14 +203,68 @@ class Rules:
                 links &= links - 1
         return found
 
+    def limit_on(self, state: bits.State, move: int) -> int:
+        """Which limit forbids a step that the board allows, as one of the codes in `bits`."""
+        if state.memory[bits.FIRST] and self.barred_first[bits.step(move)]:
+            return bits.FIRST_TURN
+        source = bits.bit(bits.source(move))
+        target = bits.bit(bits.target(move))
+        if not source:
+            return bits.FREE
+        if target & self.homes[state.side] and not source & self.homes[state.side]:
+            return bits.INTO_HOME
+        if source & self.homes[1 - state.side] and not target & self.homes[1 - state.side]:
+            return bits.OUT_OF_HOME
+        if target & self.beside_only and not self.neighbours(source) & state.opp:
+            return bits.NOT_BESIDE
+        last = state.memory[bits.LAST + state.side]
+        if (
+            bits.source(last) == bits.target(move)
+            and bits.target(last) == bits.source(move)
+            and self.completing(state.own) & source
+            and self.completing(state.own ^ source) & target
+        ):
+            return bits.MILL_RETURN
+        return bits.FREE
+
+    def _is_limited(self, state: bits.State) -> bool:
+        """Whether `limit_on` may forbid anything here."""
+        return self.limited or bits.is_fleeting(state)
+
     def _survey(
-        self, own: int, opp: int, hand: int, steps: list[int], closing: list[int], first: list[int]
+        self, state: bits.State, steps: list[int], closing: list[int], first: list[int]
     ) -> int:
         """Fills in each group's steps, those of them that remove, and its first index in `codes`.
 
         Returns the number of groups.
         """
-        empty = self.board & ~(own | opp)
+        groups = self._survey_board(state, steps, closing, first)
+        if self.limited or self.remembers:
+            self._strike_out(state, groups, steps, closing, first)
+        return groups
+
+    def _strike_out(
+        self, state: bits.State, groups: int, steps: list[int], closing: list[int], first: list[int]
+    ) -> None:
+        """Takes away the steps that a limit forbids, and the removals of mills that are spent."""
+        spent = state.memory[bits.SPENT + state.side]
+        for group in range(groups):
+            rest = steps[group] if self._is_limited(state) else closing[group] if spent else 0
+            while rest:
+                step = rest & ~(rest - 1)
+                rest ^= step
+                move = self.codes[first[group] + bits.lowest(step)]
+                if self.limit_on(state, move) != bits.FREE:
+                    steps[group] ^= step
+                    closing[group] &= ~step
+                elif spent and not self._closed_mills(state.own, move) & ~spent:
+                    closing[group] &= ~step
+
+    def _survey_board(
+        self, state: bits.State, steps: list[int], closing: list[int], first: list[int]
+    ) -> int:
+        own, opp, hand = state.own, state.opp, state.own_hand
+        empty = bits.empty(state, self.board)
         takes = self.can_take(opp)
         groups = 0
         if hand:
@@ -205,7 +291,7 @@ class Rules:
             groups += 1
         return groups
 
-    def generate(self, own: int, opp: int, hand: int, moves: list[int], at: int) -> int:
+    def generate(self, state: bits.State, moves: list[int], at: int) -> int:
         """Writes the turns of an unfinished game to `moves` from index `at`; returns the end.
 
         Placements come first, then slides or flights, by source, target and removed point.
@@ -213,10 +299,10 @@ class Rules:
         steps = [0, 0, 0, 0, 0]
         closing = [0, 0, 0, 0, 0]
         first = [0, 0, 0, 0, 0]
-        groups = self._survey(own, opp, hand, steps, closing, first)
+        groups = self._survey(state, steps, closing, first)
         for group in range(groups):
             rest = steps[group]
-            removable = self.removable(opp) if closing[group] else 0
+            removable = self.removable(state.opp) if closing[group] else 0
             while rest:
                 index = bits.lowest(rest)
                 rest &= rest - 1
@@ -232,34 +318,34 @@ class Rules:
                     at += 1
         return at
 
-    def count_moves(self, own: int, opp: int, hand: int) -> int:
+    def count_moves(self, state: bits.State) -> int:
         """How many turns `generate` would write."""
         steps = [0, 0, 0, 0, 0]
         closing = [0, 0, 0, 0, 0]
         first = [0, 0, 0, 0, 0]
-        groups = self._survey(own, opp, hand, steps, closing, first)
+        groups = self._survey(state, steps, closing, first)
         total = 0
         mills = 0
         for group in range(groups):
             total += bits.count(steps[group])
             mills += bits.count(closing[group])
         if mills:
-            total += mills * (bits.count(self.removable(opp)) - 1)
+            total += mills * (bits.count(self.removable(state.opp)) - 1)
         return total
 
-    def pick(self, own: int, opp: int, hand: int, draw: int) -> int:
+    def pick(self, state: bits.State, draw: int) -> int:
         """One turn of an unfinished game, uniform over whole turns for a random 64-bit `draw`."""
         steps = [0, 0, 0, 0, 0]
         closing = [0, 0, 0, 0, 0]
         first = [0, 0, 0, 0, 0]
-        groups = self._survey(own, opp, hand, steps, closing, first)
+        groups = self._survey(state, steps, closing, first)
         plain = 0
         mills = 0
         for group in range(groups):
             steps[group] ^= closing[group]
             plain += bits.count(steps[group])
             mills += bits.count(closing[group])
-        victims = self.removable(opp)
+        victims = self.removable(state.opp)
         choices = bits.count(victims)
         n = bits.below(draw, plain + mills * choices)
         if n < plain:
@@ -275,12 +361,13 @@ class Rules:
             group += 1
         return self.codes[first[group] + bits.nth(steps[group], n)]
 
-    def is_legal(self, own: int, opp: int, hand: int, move: int) -> bool:
+    def is_legal(self, state: bits.State, move: int) -> bool:
         """Whether `generate` would write this move."""
+        own, hand = state.own, state.own_hand
         source = bits.source(move)
         target = bits.bit(bits.target(move))
         removed = bits.bit(bits.removed(move))
-        if not target & self.board & ~(own | opp):
+        if not target & bits.empty(state, self.board):
             return False
         if source == bits.NOWHERE:
             if hand == 0:
@@ -291,37 +378,111 @@ class Rules:
             or not (self.adjacent[source] & target or self.flies(own, hand))
         ):
             return False
+        if self._is_limited(state) and self.limit_on(state, move) != bits.FREE:
+            return False
+        spent = state.memory[bits.SPENT + state.side]
         rest = own & ~bits.bit(source)
-        if self.can_take(opp) and self.completing(rest) & target:
-            return self.removable(opp) & removed != 0
+        if self.can_take(state.opp) and self.completing_unspent(rest, spent) & target:
+            return self.removable(state.opp) & removed != 0
         return removed == 0
 
-    def board_ending(self, own: int, opp: int, hand: int) -> int:
-        """How the game stands by the board alone, as one of the codes in `bits`."""
+    def apply(self, state: bits.State, move: int, after: bits.State) -> None:
+        """Writes the state after a legal move over `after`, which may be `state` itself."""
+        if self.remembers:
+            self._remember(state, move, after)
+        moved = bits.own_after(state.own, move)
+        hand = bits.hand_after(state.own_hand, move)
+        after.own = bits.opp_after(state.opp, move)
+        after.opp = moved
+        after.own_hand = state.opp_hand
+        after.opp_hand = hand
+        after.side = 1 - state.side
+        after.quiet = state.quiet + 1 if bits.is_quiet(move) else 0
+
+    def _remember(self, state: bits.State, move: int, after: bits.State) -> None:
+        removed = bits.bit(bits.removed(move))
+        for word in range(bits.MEMORY):
+            after.memory[word] = state.memory[word]
+        after.memory[bits.FIRST] = 0
+        if self.marks:
+            placing = bits.hand_after(state.own_hand, move) + state.opp_hand
+            after.memory[bits.MARKED] = state.memory[bits.MARKED] | removed if placing else 0
+        if self.one_time_mills and removed:
+            after.memory[bits.SPENT + state.side] |= self._closed_mills(state.own, move)
+        if self.bar_mill_return:
+            took = removed != 0 and bits.source(move) != bits.NOWHERE
+            after.memory[bits.LAST + state.side] = bits.step(move) if took else 0
+
+    def board_ending(self, state: bits.State) -> int:
+        """How the game stands without the draw rules, as one of the codes in `bits`."""
+        own, hand = state.own, state.own_hand
         if self.mill_removes:
             if bits.count(own) + hand < 3:
                 return bits.TWO_PIECES
-        elif self.mill_wins and opp & self.completing(opp):
+        elif self.mill_wins and state.opp & self.completing(state.opp):
             return bits.MILL
-        empty = self.board & ~(own | opp)
+        empty = bits.empty(state, self.board)
         if not empty:
             return bits.FULL_BOARD if self.full_board_draws else bits.BLOCKED
+        if self._is_limited(state):
+            return bits.ONGOING if self.count_moves(state) else bits.BLOCKED
         if hand or self.neighbours(own) & empty or self.flies(own, hand):
             return bits.ONGOING
         return bits.BLOCKED
 
-    def ending(self, own: int, opp: int, hand: int, quiet: int, seen: int) -> int:
-        """How the game stands after `quiet` quiet turns, at the position's `seen`th occurrence."""
-        ending = self.board_ending(own, opp, hand)
+    def quiet_left(self, state: bits.State) -> int:
+        """The quiet turns that may still be played. The last of them draws the game."""
+        if self.endgame_limit < self.quiet_limit and (
+            bits.count(state.own) + state.own_hand <= 3
+            or bits.count(state.opp) + state.opp_hand <= 3
+        ):
+            return self.endgame_limit - state.quiet
+        return self.quiet_limit - state.quiet
+
+    def ending(self, state: bits.State, seen: int) -> int:
+        """How the game stands at the position's `seen`th occurrence."""
+        ending = self.board_ending(state)
         if ending != bits.ONGOING:
             return ending
         if self.repetitions and seen >= self.repetitions:
             return bits.REPETITION
-        return bits.QUIET_LIMIT if quiet >= self.quiet_limit else bits.ONGOING
+        return bits.QUIET_LIMIT if self.quiet_left(state) <= 0 else bits.ONGOING
 
-    def ending_at(self, own: int, opp: int, hand: int, quiet: int) -> int:
+    def ending_at(self, frozen: FrozenState) -> int:
         """`ending` for a position with no history, and for a caller in Python."""
-        return self.ending(own, opp, hand, quiet, 1)
+        state = bits.blank()
+        self.thaw(frozen, state)
+        return self.ending(state, 1)
+
+    def quiet_limit_at(self, frozen: FrozenState) -> int:
+        """The quiet limit that is in force there, likewise."""
+        state = bits.blank()
+        self.thaw(frozen, state)
+        return state.quiet + self.quiet_left(state)
+
+    def memory_key(self, state: bits.State) -> int:
+        """A hash of what bears on the legal turns besides the pieces and hands; 0 if nothing."""
+        if not (self.remembers or self.limited):
+            return 0
+        key = state.side
+        for word in range(bits.MEMORY):
+            key = bits.stream(key, state.memory[word])
+        return key
+
+    def freeze(self, state: bits.State) -> FrozenState:
+        memory = []
+        for word in range(bits.MEMORY if self.remembers else 0):
+            memory.append(state.memory[word])
+        return FrozenState(
+            state.own, state.opp, state.own_hand, state.opp_hand, state.side, state.quiet,
+            tuple(memory) if any(memory) else (),
+        )  # fmt: skip
+
+    def thaw(self, frozen: FrozenState, state: bits.State) -> None:
+        """The inverse of `freeze`, into a blank state."""
+        state.own, state.opp, state.own_hand, state.opp_hand, state.side, state.quiet = frozen[:6]
+        for word, value in enumerate(frozen.memory):
+            state.memory[word] = value
 
 
 def union_table(entries: Iterable[tuple[int, int]]) -> list[int]:

@@ -114,9 +114,9 @@ class SelfPlayBatch:
             game_seed = bits.stream(seed, number)
             turns = self._game(game_seed, number < sample or number < self.keep)
             game = self.game
-            result = 2 - 2 * game.side if game.ending <= bits.MILL else 1
+            result = 2 - 2 * game.state.side if game.ending <= bits.MILL else 1
             self.lengths[turns] += 1
-            self.results[2 * game.ending + game.side] += 1
+            self.results[2 * game.ending + game.state.side] += 1
             self.firsts[3 * bits.step(self.line[0]) + result] += 1
             if number < sample:
                 shapes.append(self._shape(turns))
@@ -136,7 +136,7 @@ class SelfPlayBatch:
         while game.ending == bits.ONGOING:
             if turns and self.random and not recorded:
                 return game.play_out(seed, turns)
-            policy = self.black if game.side else self.white
+            policy = self.black if game.state.side else self.white
             self.line[turns] = policy.choose(game, bits.stream(seed, turns), 1e9)
             game.play(self.line[turns])
             turns += 1
@@ -150,7 +150,7 @@ class SelfPlayBatch:
             turns = 0
             while turns < self.opening_turns and game.ending == bits.ONGOING:
                 draw = bits.stream(seed, turns)
-                self.line[turns] = game.rules.pick(game.own, game.opp, game.own_hand, draw)
+                self.line[turns] = game.rules.pick(game.state, draw)
                 game.play(self.line[turns])
                 turns += 1
             if game.ending == bits.ONGOING:
@@ -182,7 +182,7 @@ class SelfPlayBatch:
 
     def _played(self, number: int, seed: int, turns: int) -> Played:
         moves = tuple([self.codec.move(self.line[turn])._text for turn in range(turns)])
-        return Played(number, seed, moves, _outcome(self.game.side, self.game.ending))
+        return Played(number, seed, moves, _outcome(self.game.state.side, self.game.ending))
 
     def _tally(
         self, lengths: "array[int]", shapes: list[int], kept: list[Played]

@@ -12,19 +12,26 @@ from mill_engine.search.policy cimport Policy
 cdef class Encoder:
     cdef Rules rules
     cdef readonly int points, features, actions
-    cdef double pieces, quiet_limit
+    cdef double pieces
+    cdef bint barred_first, homes
 
     cpdef int first_action(self, int move) noexcept
 
     @cython.locals(number=int, block=int, point=int, move=int)
-    cdef int advance(
-        self, uint32_t own, uint32_t opp, int hand, int pending, int64_t action
+    cdef int advance(self, bits.State* state, int pending, int64_t action) noexcept
+
+    @cython.locals(points=int, own=uint32_t, own_hand=int, limit=double, held=uint64_t)
+    cdef void write_features(
+        self, float[:, ::1] out, Py_ssize_t row, bits.State* state, int pending
     ) noexcept
 
-    @cython.locals(points=int, held=uint64_t)
-    cdef void write_features(
-        self, float[:, ::1] out, Py_ssize_t row, uint32_t own, uint32_t opp, int own_hand,
-        int opp_hand, int quiet, int pending,
+    @cython.locals(later=bits.State[1], at=int, index=int, side=int, last=int)
+    cdef void _write_memory(
+        self, float[:, ::1] out, Py_ssize_t row, bits.State* state, int pending
+    ) noexcept
+
+    cdef inline void _write_set(
+        self, float[:, ::1] out, Py_ssize_t row, int at, uint64_t held
     ) noexcept
 
     @cython.locals(
@@ -32,7 +39,7 @@ cdef class Encoder:
         group=int, move=int,
     )
     cdef void write_mask(
-        self, uint8_t[:, ::1] out, Py_ssize_t row, uint32_t own, uint32_t opp, int hand, int pending
+        self, uint8_t[:, ::1] out, Py_ssize_t row, bits.State* state, int pending
     ) noexcept
 
     @cython.locals(row=Py_ssize_t, at=Position)
@@ -66,7 +73,7 @@ cdef class SteppedGames:
     @cython.locals(slot=int, move=int, actor=int, game=MutablePosition)
     cpdef step(self, float[::1] rewards, uint8_t[::1] done)
 
-    @cython.locals(slot=int, pending=int, own=uint32_t, opp=uint32_t, game=MutablePosition)
+    @cython.locals(slot=int, pending=int, game=MutablePosition)
     cpdef show(self, float[:, ::1] observations, uint8_t[:, ::1] masks, int8_t[::1] players)
 
     @cython.locals(index=int, game=MutablePosition)

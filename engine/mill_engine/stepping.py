@@ -4,17 +4,20 @@ The numbering must never change. A turn is one action, or two if it removes a pi
 numbered as in `Variant.points`:
 
     actions   place on t: t      remove r: n + r      go from s to t: 2n + sn + t
-    features  own points (n), the opponent's (n), then those of EXTRA_FEATURES
+    features  own points (n), the opponent's (n), those of EXTRA_FEATURES, and last those
+              of `memory_features`, which most variants do without
 
 `pending` is the packed first half of a turn whose removal is still to come, or NO_MOVE. The arrays
 that are written to must hold zeros.
 """
 
 from array import array
+from collections.abc import Sequence
 from typing import Any
 
 from mill_common.errors import InputError
 from mill_engine import bits
+from mill_engine.notation import names
 from mill_engine.playout import MutablePosition
 from mill_engine.position import Position, from_state
 from mill_engine.search.policy import Policy
@@ -25,14 +28,34 @@ ALTERNATE = -1  # in place of the caller's side
 START_TRIES = 10_000
 
 
+def memory_features(variant: Variant) -> list[tuple[str, tuple[str, ...]]]:
+    """What the rules need besides the pieces: each feature's kind, and the points it is about."""
+    points = [(point,) for point in variant.points]
+    mills = [names(variant.points, mill) for mill in packed(variant).mills]
+    blocks: list[tuple[str, Sequence[tuple[str, ...]]]] = []
+    if variant.marks:
+        blocks.append(("marked", points))
+    for side in ("own", "opponent's"):
+        if variant.one_time_mills:
+            blocks.append((f"{side} spent", mills))
+        if variant.bar_mill_return:
+            blocks += [(f"{side} last from", points), (f"{side} last to", points)]
+    if variant.barred_first_turns:
+        blocks.append(("first turn", [()]))
+    if variant.homes:
+        blocks.append(("playing Black", [()]))
+    return [(kind, about) for kind, block in blocks for about in block]
+
+
 class Encoder:
     def __init__(self, variant: Variant) -> None:
         self.rules = packed(variant).rules
         self.points = len(variant.points)
-        self.features = 2 * self.points + len(EXTRA_FEATURES)
+        self.features = 2 * self.points + len(EXTRA_FEATURES) + len(memory_features(variant))
         self.actions = self.points * (self.points + 2)
         self.pieces = float(variant.pieces)
-        self.quiet_limit = float(self.rules.quiet_limit)
+        self.barred_first = bool(variant.barred_first_turns)
+        self.homes = bool(variant.homes)
 
     def first_action(self, move: int) -> int:
         """The action that begins a packed move."""
@@ -40,7 +63,7 @@ class Encoder:
             return bits.target(move)
         return (2 + bits.source(move)) * self.points + bits.target(move)
 
-    def advance(self, own: int, opp: int, hand: int, pending: int, action: int) -> int:
+    def advance(self, state: bits.State, pending: int, action: int) -> int:
         """The packed move that an action completes, or NO_MOVE if the action is illegal.
 
         For an action that leaves a removal to come, it is the move with any one of its removals.
@@ -56,44 +79,66 @@ class Encoder:
             move = bits.removing(pending, point)
         else:
             move = bits.pack(block - 2 if block else bits.NOWHERE, point, bits.NOWHERE)
-            if self.rules.is_legal(own, opp, hand, move):
+            if self.rules.is_legal(state, move):
                 return move
-            if not self.rules.can_take(opp):
+            if not self.rules.can_take(state.opp):
                 return bits.NO_MOVE
-            move = bits.removing(move, bits.lowest(self.rules.removable(opp)))
-        return move if self.rules.is_legal(own, opp, hand, move) else bits.NO_MOVE
+            move = bits.removing(move, bits.lowest(self.rules.removable(state.opp)))
+        return move if self.rules.is_legal(state, move) else bits.NO_MOVE
 
-    def write_features(
-        self,
-        out: Any,
-        row: int,
-        own: int,
-        opp: int,
-        own_hand: int,
-        opp_hand: int,
-        quiet: int,
-        pending: int,
-    ) -> None:
+    def write_features(self, out: Any, row: int, state: bits.State, pending: int) -> None:
         points = self.points
+        own, own_hand = state.own, state.own_hand
         if pending == bits.NO_MOVE:
-            out[row, 2 * points + 3] = quiet / self.quiet_limit
+            limit = state.quiet + self.rules.quiet_left(state)
+            out[row, 2 * points + 3] = state.quiet / limit
         else:
             own = bits.own_after(own, pending)
             own_hand = bits.hand_after(own_hand, pending)
             out[row, 2 * points + 2] = 1
         out[row, 2 * points] = own_hand / self.pieces
-        out[row, 2 * points + 1] = opp_hand / self.pieces
-        held = opp
-        held = held << points | own
+        out[row, 2 * points + 1] = state.opp_hand / self.pieces
+        held = state.opp
+        self._write_set(out, row, 0, held << points | own)
+        if self.features > 2 * points + 4:
+            self._write_memory(out, row, state, pending)
+
+    def _write_memory(self, out: Any, row: int, state: bits.State, pending: int) -> None:
+        """As `memory_features` lists it. A pending move has spent its mill, and is the last one."""
+        later = bits.copy(state)
+        if pending != bits.NO_MOVE:
+            self.rules.apply(state, pending, later)
+        at = 2 * self.points + 4
+        if self.rules.marks:
+            self._write_set(out, row, at, state.memory[bits.MARKED])
+            at += self.points
+        for index in range(2):
+            side = state.side ^ index
+            if self.rules.one_time_mills:
+                self._write_set(out, row, at, later.memory[bits.SPENT + side])
+                at += self.rules.total_mills
+            if self.rules.bar_mill_return:
+                last = later.memory[bits.LAST + side]
+                if last:
+                    out[row, at + bits.source(last)] = 1
+                    out[row, at + self.points + bits.target(last)] = 1
+                at += 2 * self.points
+        if self.barred_first:
+            out[row, at] = later.memory[bits.FIRST]
+            at += 1
+        if self.homes:
+            out[row, at] = state.side
+
+    def _write_set(self, out: Any, row: int, at: int, held: int) -> None:
         while held:
-            out[row, bits.lowest(held)] = 1
+            out[row, at + bits.lowest(held)] = 1
             held &= held - 1
 
-    def write_mask(self, out: Any, row: int, own: int, opp: int, hand: int, pending: int) -> None:
+    def write_mask(self, out: Any, row: int, state: bits.State, pending: int) -> None:
         """For an unfinished game."""
         points = self.points
         if pending != bits.NO_MOVE:
-            rest = self.rules.removable(opp)
+            rest = self.rules.removable(state.opp)
             while rest:
                 out[row, points + bits.lowest(rest)] = 1
                 rest &= rest - 1
@@ -101,7 +146,7 @@ class Encoder:
         steps = [0, 0, 0, 0, 0]
         closing = [0, 0, 0, 0, 0]
         first = [0, 0, 0, 0, 0]
-        for group in range(self.rules._survey(own, opp, hand, steps, closing, first)):
+        for group in range(self.rules._survey(state, steps, closing, first)):
             rest = steps[group]
             while rest:
                 move = self.rules.codes[first[group] + bits.lowest(rest)]
@@ -112,22 +157,20 @@ class Encoder:
         """`write_features` for each position, and for a caller in Python."""
         for row in range(len(positions)):
             at = positions[row]
-            self.write_features(
-                out, row, at._own, at._opp, at._own_hand, at._opp_hand, at._quiet, pendings[row]
-            )
+            self.write_features(out, row, at._state, pendings[row])
 
     def mask(self, out: Any, positions: list[Position], pendings: list[int]) -> None:
         """`write_mask` likewise. A finished game has no legal action."""
         for row in range(len(positions)):
             at = positions[row]
             if at._ending == bits.ONGOING:
-                self.write_mask(out, row, at._own, at._opp, at._own_hand, pendings[row])
+                self.write_mask(out, row, at._state, pendings[row])
 
     def advance_from(self, at: Position, pending: int, action: int) -> int:
         """`advance` likewise."""
         if at._ending != bits.ONGOING:
             return bits.NO_MOVE
-        return self.advance(at._own, at._opp, at._own_hand, pending, action)
+        return self.advance(at._state, pending, action)
 
 
 class SteppedGames:
@@ -167,9 +210,7 @@ class SteppedGames:
         """The first slot whose action is illegal, or -1. It changes no game."""
         for slot in range(self.count):
             game = self.games[slot]
-            self.moves[slot] = self.encoder.advance(
-                game.own, game.opp, game.own_hand, self.pendings[slot], actions[slot]
-            )
+            self.moves[slot] = self.encoder.advance(game.state, self.pendings[slot], actions[slot])
             if self.moves[slot] == bits.NO_MOVE:
                 return slot
         return -1
@@ -183,12 +224,12 @@ class SteppedGames:
                 continue
             self.pendings[slot] = bits.NO_MOVE
             game = self.games[slot]
-            actor = game.side
+            actor = game.state.side
             if game.play(move) == bits.ONGOING and self.opponent is not None:
                 self._reply(slot, game)
             if game.ending != bits.ONGOING:
                 if game.ending <= bits.MILL:
-                    rewards[slot] = -1 if game.side == actor else 1
+                    rewards[slot] = -1 if game.state.side == actor else 1
                 done[slot] = 1
                 self._begin(slot, game)
 
@@ -196,21 +237,16 @@ class SteppedGames:
         for slot in range(self.count):
             game = self.games[slot]
             pending = self.pendings[slot]
-            own = game.own
-            opp = game.opp
-            self.encoder.write_features(
-                observations, slot, own, opp, game.own_hand, game.opp_hand, game.quiet, pending
-            )
-            self.encoder.write_mask(masks, slot, own, opp, game.own_hand, pending)
-            players[slot] = game.side
+            self.encoder.write_features(observations, slot, game.state, pending)
+            self.encoder.write_mask(masks, slot, game.state, pending)
+            players[slot] = game.state.side
 
     def state(self, slot: int) -> tuple[Position, int]:
         """The position at the start of the turn, with its history, and the pending move."""
         game = self.games[slot]
         boards = [game.boards[index] for index in range(game.length - 1)]
-        history = [(board & 0xFFFFFFFF, board >> 32) for board in boards]
-        state = (game.own, game.opp, game.own_hand, game.opp_hand, game.side, game.quiet)
-        return from_state(self.variant, state, history), self.pendings[slot]
+        history = [(board & 0xFFFFFFFF, board >> 32) for board in boards if board]
+        return from_state(self.variant, game.rules.freeze(game.state), history), self.pendings[slot]
 
     def _begin(self, slot: int, game: MutablePosition) -> None:
         """Starts a game. One that ends before the caller's first turn is passed over."""
@@ -219,9 +255,9 @@ class SteppedGames:
             game.copy_from(self.start)
             turns = 0
             while turns < self.opening_turns and game.ending == bits.ONGOING:
-                game.play(game.rules.pick(game.own, game.opp, game.own_hand, self._draw(slot)))
+                game.play(game.rules.pick(game.state, self._draw(slot)))
                 turns += 1
-            waits = self.opponent is not None and game.side != self.sides[slot]
+            waits = self.opponent is not None and game.state.side != self.sides[slot]
             if waits and game.ending == bits.ONGOING:
                 self._reply(slot, game)
             if game.ending == bits.ONGOING:

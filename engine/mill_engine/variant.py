@@ -6,8 +6,8 @@ A variant is data, and has no code of its own.
 import hashlib
 import re
 import unicodedata
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import MISSING, asdict, dataclass, fields
 from functools import cached_property, lru_cache
 from itertools import pairwise
 from types import MappingProxyType
@@ -15,14 +15,14 @@ from typing import Any
 
 from mill_common.errors import WrongTypeError
 from mill_common.words import did_you_mean, shorten
-from mill_engine import notation, rules
+from mill_engine import bits, notation, rules
 from mill_engine.color import REASONS, Color
-from mill_engine.errors import PositionError, VariantError
-from mill_engine.move import Codec
+from mill_engine.errors import MalformedMoveError, PositionError, VariantError
+from mill_engine.move import Codec, Move
+from mill_engine.notation import FrozenState
 from mill_engine.notation import coordinates as coordinates
 from mill_engine.rules import Rules
 
-# Stored rules and fingerprints leave this value of `remove_from_mills` out: it was the only one.
 LAST_RESORT = "last-resort"
 
 # The keys that can also be overridden after a colon. `pieces` has no default.
@@ -35,8 +35,20 @@ SWITCHES: dict[str, Any] = {
     "repetitions": 3,
     "quiet_limit": 100,
     "remove_from_mills": LAST_RESORT,
+    "marks": False,
+    "one_time_mills": False,
+    "bar_mill_return": False,
+    "endgame_quiet_limit": 0,
 }
-KEYS = ("name", "title", "description", "aliases", "points", "lines", "mills", "start", *SWITCHES)
+_NEED_REMOVALS = (
+    "remove_from_mills", "marks", "one_time_mills", "bar_mill_return", "endgame_quiet_limit",
+)  # fmt: skip
+_LIMITS = ("homes", "enter_beside_opponent", "barred_first_turns")
+SHAPES = ("circle", "star")  # these bear only on how the board is drawn
+KEYS = (
+    "name", "title", "description", "aliases", "points", "lines", "mills", "start",
+    *SWITCHES, *_LIMITS, *SHAPES,
+)  # fmt: skip
 TRUTH_WORDS = dict.fromkeys(("true", "yes", "on", "1"), True)
 TRUTH_WORDS |= dict.fromkeys(("false", "no", "off", "0"), False)
 _MAX_NAME = 64
@@ -45,7 +57,11 @@ _MAX_DESCRIPTION = 1000
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Variant:
-    """Immutable. Two variants are equal when their rules are, whatever they are called."""
+    """Immutable. Two variants are equal when their rules are, whatever they are called.
+
+    A field that has a default here is left out of stored rules and fingerprints while it has that
+    value, so a new rule changes neither for the variants that do without it.
+    """
 
     name: str  # with any overrides, as in `mlynek:repetitions=0`
     title: str
@@ -63,6 +79,15 @@ class Variant:
     repetitions: int
     quiet_limit: int
     start: str  # a position as text, or "" for the empty board
+    marks: bool = False
+    one_time_mills: bool = False
+    bar_mill_return: bool = False
+    endgame_quiet_limit: int = 0
+    homes: tuple[tuple[str, ...], ...] = ()  # White's points and Black's, each sorted
+    enter_beside_opponent: tuple[str, ...] = ()  # sorted
+    barred_first_turns: tuple[str, ...] = ()  # sorted
+    circle: tuple[str, ...] = ()
+    star: tuple[str, ...] = ()
 
     @staticmethod
     def from_dict(given: Mapping[str, Any]) -> "Variant":
@@ -90,6 +115,15 @@ class Variant:
             repetitions=_number(data, "repetitions", 0, rules.MAX_REPETITIONS),
             quiet_limit=_number(data, "quiet_limit", 0, rules.MAX_QUIET),
             start=_text(data, "start", 4 * _MAX_NAME).replace("…", "..."),
+            marks=_flag(data, "marks"),
+            one_time_mills=_flag(data, "one_time_mills"),
+            bar_mill_return=_flag(data, "bar_mill_return"),
+            endgame_quiet_limit=_number(data, "endgame_quiet_limit", 0, rules.MAX_QUIET),
+            homes=_homes(data, points),
+            enter_beside_opponent=_some_points(data, "enter_beside_opponent", points),
+            barred_first_turns=_turns(data, "barred_first_turns", points),
+            circle=_shape(data, "circle", points),
+            star=_shape(data, "star", points),
         )
         _check_rules(variant)
         _check_start(variant)
@@ -97,10 +131,8 @@ class Variant:
 
     def to_dict(self) -> dict[str, Any]:
         """The full rules, as `from_dict` reads them."""
-        data = asdict(self)
-        if self.remove_from_mills == LAST_RESORT:
-            del data["remove_from_mills"]
-        return data
+        unused = _OPTIONAL.keys() - optional_keys(self)
+        return {key: value for key, value in asdict(self).items() if key not in unused}
 
     @cached_property
     def neighbours(self) -> Mapping[str, tuple[str, ...]]:
@@ -145,6 +177,19 @@ class Variant:
         return _restore, (tuple(self.to_dict().items()),)
 
 
+_OPTIONAL = {field.name: field.default for field in fields(Variant) if field.default is not MISSING}
+
+
+def optional_keys(variant: Variant) -> list[str]:
+    """Those that it uses of the keys that a variant may do without."""
+    return [key for key, default in _OPTIONAL.items() if getattr(variant, key) != default]
+
+
+def special_rules(variant: Variant) -> list[str]:
+    """The keys of its rules that look beyond the pieces: at the past, a colour or certain steps."""
+    return [key for key in optional_keys(variant) if key not in ("remove_from_mills", *SHAPES)]
+
+
 @lru_cache(maxsize=64)
 def _restore(items: tuple[tuple[str, Any], ...]) -> Variant:
     """Unpickles to one shared object, so that its tables are built once per process."""
@@ -158,61 +203,63 @@ class PackedVariant:
     """
 
     def __init__(self, variant: Variant) -> None:
-        self._variant = variant
+        self.variant = variant
         self.codec = Codec(variant.points)
         self.ranks = notation.ranks(variant.points)
+        self.mills = tuple(map(self.set_of, sorted(map(sorted, variant.mills))))
+
+    def set_of(self, points: Iterable[str]) -> int:
+        return sum(1 << self.variant.points.index(point) for point in points)
 
     @cached_property
     def rules(self) -> Rules:
-        variant, index = self._variant, self._variant.points.index
-        return Rules(
-            [sum(1 << index(near) for near in variant.neighbours[at]) for at in variant.points],
-            [tuple(map(index, mill)) for mill in variant.mills],
-            mill=variant.mill,
-            remove_from_mills=variant.remove_from_mills,
-            flying=variant.flying,
-            slide_while_placing=variant.slide_while_placing,
-            full_board_draws=variant.full_board_draws,
-            repetitions=variant.repetitions,
-            quiet_limit=variant.quiet_limit or rules.MAX_QUIET,
-        )
+        return Rules(self)
 
     @cached_property
-    def start(self) -> notation.State:
-        variant = self._variant
+    def start(self) -> FrozenState:
+        variant = self.variant
+        state = FrozenState(0, 0, variant.pieces, variant.pieces)
         if variant.start:
-            return self.read(variant.start)
-        return 0, 0, variant.pieces, variant.pieces, 0, 0
+            state = self.read(variant.start, is_start=True)
+        return state.remembering(bits.FIRST, int(bool(variant.barred_first_turns)))
 
     @cached_property
     def board_fingerprint(self) -> str:
         """A hash of the rules without our two draw rules."""
-        it = self._variant
+        it = self.variant
         switches = [it.pieces, it.mill, it.flying, it.slide_while_placing, it.full_board_draws]
         if it.remove_from_mills != LAST_RESORT:
             switches.append(it.remove_from_mills)
+        switches += ((key, getattr(it, key)) for key in sorted(special_rules(it)))
         mills = sorted(sorted(mill) for mill in it.mills)
-        hashed = (sorted(it.neighbours.items()), mills, tuple(switches), self.start)
+        start = (*self.start[:6], *self.start.memory)
+        hashed = (sorted(it.neighbours.items()), mills, tuple(switches), start)
         return hashlib.sha256(repr(hashed).encode()).hexdigest()
 
-    def read(self, text: str) -> notation.State:
+    def write(self, state: FrozenState) -> str:
+        return notation.write_state(self.variant.points, self.mills, state)
+
+    def read(self, text: str, is_start: bool = False) -> FrozenState:
         """The state for a position's text or FEN. Refuses what no game could hold."""
         if not isinstance(text, str):
             raise WrongTypeError.of("a position is read from text", text)
-        variant = self._variant
+        it = self.variant
         try:
             if notation.is_fen(text):
-                state = notation.read_fen(variant.points, text)
+                state = notation.read_fen(it.points, text, it.bar_mill_return, it.one_time_mills)
             else:
-                state = notation.read_state(variant.points, variant.pieces, text)
+                state = notation.read_state(it.points, self.mills, it.pieces, text)
             self._check(state)
+            self._check_memory(state)
+            if state.word(bits.FIRST) and not is_start and state != self.start:
+                raise PositionError('only the start of the game is followed by "first"')
         except PositionError as error:
-            raise PositionError(f'"{shorten(text)}" is no position of {variant}: {error}') from None
+            raise PositionError(f'"{shorten(text)}" is no position of {it}: {error}') from None
         return state
 
-    def _check(self, state: notation.State) -> None:
-        variant = self._variant
-        white, black, white_hand, black_hand, side, quiet = notation.swap_for_black(state)
+    def _check(self, state: FrozenState) -> None:
+        variant = self.variant
+        white, black, white_hand, black_hand, side, quiet, _ = notation.swap_for_black(state)
         if quiet > rules.MAX_QUIET:
             raise PositionError(f"the quiet count is at most {rules.MAX_QUIET}")
         totals = white.bit_count() + white_hand, black.bit_count() + black_hand
@@ -223,9 +270,20 @@ class PackedVariant:
                 raise PositionError(
                     f"{color} has fewer than three pieces, so the game ended earlier"
                 )
-        own = set(notation.names(variant.points, state[0]))
-        if variant.mill == "win" and any(own.issuperset(mill) for mill in variant.mills):
+        if variant.mill == "win" and any(not mill & ~state.own for mill in self.mills):
             raise PositionError("the side to move has a mill, so the game ended earlier")
+
+    def _check_memory(self, state: FrozenState) -> None:
+        for words, key, what in (
+            ((bits.MARKED,), "marks", "X is a marked point"),
+            ((bits.FIRST,), "barred_first_turns", '"first" is the first turn'),
+            ((bits.LAST, bits.LAST + 1), "bar_mill_return", "it gives a last step"),
+            ((bits.SPENT, bits.SPENT + 1), "one_time_mills", "it gives spent mills"),
+        ):
+            if any(map(state.word, words)) and not getattr(self.variant, key):
+                raise PositionError(f'{what}, which only a variant with "{key}" remembers')
+        if state.word(bits.MARKED) and not (state.own_hand or state.opp_hand):
+            raise PositionError("all marks go when the last piece has been placed")
 
 
 def packed(variant: Variant) -> PackedVariant:
@@ -361,6 +419,47 @@ def _mills(
     return distinct
 
 
+def _some_points(data: Mapping[str, Any], key: str, points: tuple[str, ...]) -> tuple[str, ...]:
+    found = set(_points(key, data.get(key, ())))
+    if stray := found.difference(points):
+        raise _mistake(key, f"holds {min(stray)}, which is not a point of the board")
+    return tuple(sorted(found))
+
+
+def _homes(data: Mapping[str, Any], points: tuple[str, ...]) -> tuple[tuple[str, ...], ...]:
+    given = data.get("homes", ())
+    if not isinstance(given, list | tuple) or len(given) not in (0, 2):
+        raise _mistake("homes", 'must be White\'s points and Black\'s, as in ["a1 b1", "a3 b3"]')
+    homes = tuple(_some_points({"homes": home}, "homes", points) for home in given)
+    if homes and (shared := set(homes[0]).intersection(homes[1])):
+        raise _mistake("homes", f"gives {min(shared)} to both sides")
+    return homes if any(homes) else ()
+
+
+def _turns(data: Mapping[str, Any], key: str, points: tuple[str, ...]) -> tuple[str, ...]:
+    given = data.get(key, ())
+    if isinstance(given, str):
+        given = given.replace(",", " ").split()
+    if not isinstance(given, list | tuple) or not all(isinstance(item, str) for item in given):
+        raise _mistake(key, 'must be a list of turns, as in ["b2", "a3-b2"]')
+    try:
+        turns = {Move.parse(re.sub(r"\s*[\u2010-\u2015-]\s*", "-", _word(it))) for it in given}
+    except MalformedMoveError as error:
+        raise _mistake(key, f"is wrong: {error}") from None
+    for turn in sorted(turns):
+        if turn.removed:
+            raise _mistake(key, f"holds {turn}; give a placement or a step without its removal")
+        _some_points({key: [turn.source or turn.target, turn.target]}, key, points)
+    return tuple(sorted(map(str, turns)))
+
+
+def _shape(data: Mapping[str, Any], key: str, points: tuple[str, ...]) -> tuple[str, ...]:
+    found = _some_points(data, key, points)
+    if 0 < len(found) < 3:
+        raise _mistake(key, "needs three points or more")
+    return found
+
+
 def _check_rules(variant: Variant) -> None:
     links = sum(map(len, variant.neighbours.values())) // 2
     if links > rules.MAX_LINKS:
@@ -371,8 +470,14 @@ def _check_rules(variant: Variant) -> None:
         raise _mistake("mill", f'is "{variant.mill}", but the board has no mill; set it to "none"')
     if variant.remove_from_mills not in (LAST_RESORT, "always", "never"):
         raise _mistake("remove_from_mills", 'must be "last-resort", "always" or "never"')
-    if variant.remove_from_mills != LAST_RESORT and variant.mill != "remove":
-        raise _mistake("remove_from_mills", 'has no effect unless "mill" is "remove"')
+    for key in optional_keys(variant):
+        if key in _NEED_REMOVALS and variant.mill != "remove":
+            raise _mistake(key, 'has no effect unless "mill" is "remove"')
+    if variant.one_time_mills and len(variant.mills) > rules.MAX_ONE_TIME_MILLS:
+        most = rules.MAX_ONE_TIME_MILLS
+        raise _mistake("one_time_mills", f"takes a board of up to {most} mills")
+    if shared := set(variant.circle).intersection(variant.star):
+        raise _mistake("star", f'holds {min(shared)}, which is on the "circle" too')
     if variant.mill == "remove" and variant.pieces < 3:
         raise _mistake("pieces", "must be at least 3 where a mill removes a piece")
     if variant.repetitions == 1:
@@ -383,10 +488,22 @@ def _check_rules(variant: Variant) -> None:
 
 def _check_start(variant: Variant) -> None:
     try:
-        own, opp, hand, _, side, quiet = packed(variant).start
+        start = packed(variant).start
     except PositionError as error:
         raise _mistake("start", f"is wrong: {error}") from None
-    if side:
+    if start.side:
         raise _mistake("start", "must have w to move: White is whoever starts")
-    if ending := packed(variant).rules.ending_at(own, opp, hand, quiet):
+    if variant.marks and not (start.own_hand or start.opp_hand):
+        raise _mistake("marks", "has no effect when the game starts with no piece in hand")
+    if ending := packed(variant).rules.ending_at(start.remembering(bits.FIRST, 0)):
         raise _mistake("start", f"is a finished game ({REASONS[ending]})")
+    if packed(variant).rules.ending_at(start):
+        raise _mistake("barred_first_turns", "leaves White no first turn")
+    own = notation.names(variant.points, start.own)
+    taken = notation.names(variant.points, start.own | start.opp)
+    flies = variant.flying and len(own) == 3 and not start.own_hand
+    slides = variant.slide_while_placing or not start.own_hand
+    for turn in map(Move.parse, variant.barred_first_turns):
+        reaches = turn.source in own and (flies or turn.source in variant.neighbours[turn.target])
+        if turn.target in taken or not (slides and reaches if turn.source else start.own_hand):
+            raise _mistake("barred_first_turns", f"holds {turn}, which is no first turn anyway")

@@ -10,7 +10,7 @@ from arena import Position
 from mill_common.errors import InputError
 from mill_engine import machine
 from mill_engine.catalog import get_variant
-from mill_engine.position import state_of
+from mill_engine.position import afresh
 from mill_engine.search.alphabeta import AlphaBeta
 from mill_engine.search.policy import Duel, Policy
 from mill_engine.solving import api as solved
@@ -122,11 +122,11 @@ def test_alphabeta_with_large_tables_hurries_to_the_next_removal(monkeypatch):
     oracle = large(name, monkeypatch)
     bot, hurried = AlphaBeta(oracle.variant, tablebase=oracle.tablebase).limit(depth=1), 0
     for seed in range(90):
-        for position in map(plain_solver.forget, random_game(name, seed).positions()):
-            stretch = oracle.tablebase.stretch(*state_of(position)[:4])
+        for position in map(afresh, random_game(name, seed).positions()):
+            stretch = oracle.tablebase.entry(position).stretch
             if stretch > 1 and oracle.probe(position).value == "win":
                 after = position.play(bot.move(position, seed, 0, 1.0))
-                assert oracle.tablebase.stretch(*state_of(after)[:4]) == stretch - 1
+                assert oracle.tablebase.entry(after).stretch == stretch - 1
                 hurried += 1
     assert hurried > 10
 

@@ -85,8 +85,8 @@ def test_every_entry_equals_that_of_a_plain_solver(variant):
     stretches = plain_solver.stretches(graph, turns)
     oracle, counts = solved.solve_game(variant)
     for position in graph:
-        state = state_of(position)[:4]
-        found = oracle.tablebase.code(*state) - 1, oracle.tablebase.stretch(*state)
+        entry = oracle.tablebase.entry(position)
+        found = entry.code - 1, entry.stretch
         assert found == (turns.get(position, -1), stretches.get(position, -1)), position
     wins = sum(left % 2 for left in turns.values())
     assert counts == (wins, len(graph) - len(turns), len(turns) - wins)
@@ -103,9 +103,9 @@ def test_a_large_table_marks_exactly_what_the_quiet_limit_spoils(monkeypatch, na
     variant = replace(ODD_VARIANTS[name], quiet_limit=limit)
     tablebase = Oracle(variant, in_memory(variant)).tablebase
     for position in graph:
-        state = state_of(position)[:4]
-        assert tablebase.value(*state) == (1 + turns[position] % 2 if position in turns else 0)
-        assert min(tablebase.stretch(*state), limit + 1) == expected.get(position, -1), position
+        entry = tablebase.entry(position)
+        assert entry.value == (1 + turns[position] % 2 if position in turns else 0)
+        assert min(entry.stretch, limit + 1) == expected.get(position, -1), position
     assert 100 < sum(stretch > limit for stretch in expected.values()) < len(expected) - 100
 
 
@@ -124,8 +124,7 @@ def test_a_level_above_255_is_kept_whole(monkeypatch):
     table = in_memory(variant)[Material(4, 4), "limit2"]
     assert table.figures.longest >= 300
     tablebase = Oracle(variant, in_memory(variant)).tablebase
-    states = (state_of(position)[:4] for position in solution(ODD_VARIANTS["removals"])[1])
-    longest = max(tablebase.stretch(*state) for state in states)
+    longest = max(tablebase.entry(at).stretch for at in solution(ODD_VARIANTS["removals"])[1])
     assert 300 <= longest <= table.figures.longest
 
 
@@ -172,10 +171,10 @@ def test_an_endgame_entry_follows_from_those_after_each_move():
         own, opp = rng.choice((3, 4)), rng.choice((3, 4))
         points = [1 << point for point in rng.sample(range(24), own + opp)]
         position = from_state(MORRIS, (sum(points[:own]), sum(points[own:]), 0, 0, 0, 0))
-        after = [tablebase.code(*state_of(position.play(m))[:4]) for m in position.legal_moves()]
+        after = [tablebase.entry(position.play(m)).code for m in position.legal_moves()]
         losing = [code for code in after if code % 2]
         expected = min(losing) + 1 if losing else 0 if 0 in after else max(after, default=0) + 1
-        assert tablebase.code(*state_of(position)[:4]) == expected, position
+        assert tablebase.entry(position).code == expected, position
         seen[expected and 1 + expected % 2] += 1
     assert min(seen[0], seen[1], seen[2]) > 100
 
@@ -229,7 +228,7 @@ def test_values_under_the_draw_rules_equal_those_of_a_full_search(name):
             value = minimax.value(position)
             played = next(found for legal, found in verdicts.items() if str(legal) == move)
             assert played.value == {"win": "loss", "draw": "draw", "loss": "win"}[value]
-            overruled += value == "draw" and oracle.tablebase.code(*state_of(position)[:4]) > 0
+            overruled += value == "draw" and oracle.tablebase.entry(position).code > 0
     assert overruled > 0
 
 

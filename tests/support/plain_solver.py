@@ -4,22 +4,17 @@ from collections import defaultdict
 from functools import cache
 
 from arena import Position
-from mill_engine.position import from_state, state_of
-
-
-def forget(position):
-    """The position with no history and no quiet turns behind it."""
-    return from_state(position.variant, (*state_of(position)[:5], 0))
+from mill_engine.position import afresh
 
 
 def graph_of(variant):
     """For each reachable position: what each move leads to, and whether that move is quiet."""
-    graph, waiting = {}, [forget(Position.start(variant))]
+    graph, waiting = {}, [afresh(Position.start(variant))]
     while waiting:
         position = waiting.pop()
         if position not in graph:
             children = map(position.play, position.legal_moves())
-            graph[position] = [(forget(child), child.quiet_turns > 0) for child in children]
+            graph[position] = [(afresh(child), child.quiet_turns > 0) for child in children]
             waiting += (child for child, _ in graph[position])
     return graph
 

@@ -124,7 +124,7 @@ class Dialogue:
         return _SYNONYMS.get(typed, typed)
 
     def _obey(self, command: str) -> None:
-        from arena.replay.text import LEGEND
+        from arena.replay.text import legend
 
         if command == "moves":
             legal = " ".join(map(str, self._game.position.legal_moves()))
@@ -139,7 +139,7 @@ class Dialogue:
             say("Place with d2, slide with d2-d3, and remove with d2xa7 or d2-d3xa7.")
             for name, meaning in _COMMANDS.items():
                 say(f"  {name:<8}{meaning}")
-            say(LEGEND)
+            say(legend(self._game.position.variant))
 
     def _try_move(self, typed: str) -> None:
         from arena import human

@@ -144,9 +144,12 @@ def _preamble(game: Game, frame: "Frame") -> "list[Text]":
     from rich.text import Text
 
     from arena.replay import text as replay_text
-    from arena.replay.text import LEGEND
 
-    lines = [replay_text.heading(game), LEGEND, hidden_links(frame.position.variant)]
+    lines = [
+        replay_text.heading(game),
+        replay_text.legend(game.variant),
+        hidden_links(frame.position.variant),
+    ]
     return [Text(line) for line in lines if line]
 
 

@@ -22,6 +22,7 @@ _COLUMNS = (
     Column("pieces", "Pieces", "d"),
     Column("description", "Game"),
 )
+_BEFORE_DESCRIPTION = 8  # switches; a new column goes last, so that the others keep their places
 _MOVE_COLUMNS = (Column("move"), Column("value"), Column("turns_to_end", "turns to the end", ","))
 
 
@@ -54,13 +55,15 @@ def _switches(variant: "Variant") -> dict[str, object]:
 def _row(variant: "Variant") -> dict[str, object]:
     from mill_engine.catalog import CORE_VARIANTS
 
+    switches = list(_switches(variant).items())
     return {
         "name": variant.name,
         "title": variant.title,
         "core": variant.name in CORE_VARIANTS,
         "points": len(variant.points),
-        **_switches(variant),
+        **dict(switches[:_BEFORE_DESCRIPTION]),
         "description": variant.description,
+        **dict(switches),
     }
 
 

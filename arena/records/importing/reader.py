@@ -19,6 +19,7 @@ from arena.records.syntax import (
 )
 from mill_common.decoding import PLAIN_PUNCTUATION
 from mill_common.words import shorten
+from mill_engine.notation import MEMORY_WORD
 
 # PlayOK numbers the points of Nine Men's Morris row by row.
 _ROWS = "a7 d7 g7 b6 d6 f6 c5 d5 e5 a4 b4 c4 e4 f4 g4 c3 d3 e3 b2 d2 f2 a1 d1 g1"
@@ -56,8 +57,9 @@ TIDY_MOVES = re.compile(rf"(?:(?:[0-9]{{1,6}}\. )?{_POINT}(?:-{_POINT})?(?:x{_PO
 POINTS = re.compile(rf"{_POINT}|[0-9]+")
 # Sanmill's FEN, or our own text for a position. Whether it is a right one, the variant decides.
 POSITION = re.compile(
-    r"((?:[*o@x]++(?:/[*o@x]*+)++|[wb.]*+(?:/[wb.]++)++|[wb]*+\.[wb.]*+(?= +[wb] +[0-9]))"
-    r"(?: ++(?:[a-z]|-?[0-9]++|[a-z]++:\S++)(?![^ |]))*+)(?: +moves\b)?"
+    r"((?:[*o@x]++(?:/[*o@x]*+)++(?![^ |])|[wbx.]*+(?:/[wbx.]++)++"
+    r"|[wbx]*+\.[wbx.]*+(?= +[wb] +[0-9]))"
+    rf"(?: ++(?:{MEMORY_WORD}|[a-z]|-?[0-9]++|[a-z]++:\S++)(?![^ |]))*+)(?: +moves\b)?"
 )
 # A move that goes on in the next line.
 BROKEN_OFF = re.compile(rf"(?:{_POINT}|[0-9]{{1,2}}) ?-|x")

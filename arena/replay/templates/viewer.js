@@ -91,8 +91,11 @@ function showGame(game, turn = 0) {
 
 function showLegend() {
   const kinds = new Set(view.frames.map(({ mark }) => mark?.kind).filter(Boolean));
+  const shown = new Set(kinds);
+  if (view.frames.some(({ memory }) => memory.marked.length)) shown.add("marked");
+  if (view.frames.some(({ memory }) => memory.spent.flat().length)) shown.add("spent");
   for (const entry of root.querySelectorAll("[data-kinds]")) {
-    entry.hidden = !entry.dataset.kinds.split(" ").some((kind) => kinds.has(kind));
+    entry.hidden = !entry.dataset.kinds.split(" ").some((kind) => shown.has(kind));
   }
   button.blunder.hidden = !kinds.size;
   button.blunder.textContent = kinds.has("swing") ? "Next mistake" : "Next blunder";

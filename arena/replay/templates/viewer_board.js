@@ -78,6 +78,24 @@ function drawMark(svg, board, frame) {
   label(badge, sign, 0.8, -0.8, 0.66);
 }
 
+// A side's spent mills are dashed in its colour. Where both have spent one, their dashes alternate.
+function drawMemory(svg, board, { marked, spent }) {
+  const dash = 0.45 * board.radius;
+  spent.forEach((mills, color) => {
+    for (const index of mills) {
+      shape(svg, "path", `mv-spent mv-spent-${COLORS[color]}`, {
+        d: board.mills[index][1], "stroke-width": 0.8 * dash,
+        "stroke-dasharray": `${dash} ${2 * dash}`, "stroke-dashoffset": 1.5 * dash * color,
+      });
+    }
+  });
+  for (const point of marked) {
+    shape(onPoint(svg, board, point, "mv-marked"), "rect", "", {
+      x: -0.65, y: -0.65, width: 1.3, height: 1.3, rx: 0.12, "stroke-width": 0.06,
+    });
+  }
+}
+
 function glide(piece, board, move) {
   if (matchMedia("(prefers-reduced-motion: reduce)").matches) return;
   const [from, to] = [board.points[move.source ?? move.target], board.points[move.target]];
@@ -89,13 +107,14 @@ function glide(piece, board, move) {
 }
 
 function drawFrame(svg, board, frame, { tiled, animated }) {
-  const { move, pieces, mover } = frame;
+  const { move, pieces, mover, memory } = frame;
   clearBoard(svg, board, tiled && board.tiles.length > 0);
   for (const index of frame.mills) {
     shape(svg, "path", frame.closed.includes(index) ? "mv-mill" : "mv-mill mv-standing", {
       d: board.mills[index][1], "stroke-width": 0.75 * board.radius,
     });
   }
+  drawMemory(svg, board, memory);
   if (move?.source) {
     drawTrail(svg, board, move);
     shape(onPoint(svg, board, move.source, "mv-source"), "circle", "mv-last", {
@@ -103,7 +122,7 @@ function drawFrame(svg, board, frame, { tiled, animated }) {
     });
   }
   if (move?.removed) {
-    drawPiece(svg, board, move.removed, 1 - mover, "mv-taken");
+    if (!memory.marked.includes(move.removed)) drawPiece(svg, board, move.removed, 1 - mover, "mv-taken");
     shape(onPoint(svg, board, move.removed, "mv-cross"), "path", "mv-removed", {
       d: "M-.65-.65L.65.65M-.65.65L.65-.65", "stroke-width": 0.28,
     });
@@ -117,5 +136,9 @@ function drawFrame(svg, board, frame, { tiled, animated }) {
   if (frame.mark) drawMark(svg, board, frame);
   const held = (color) => [...pieces.keys()].filter((point) => pieces.get(point) === color).sort();
   const listed = COLORS.map((name, color) => `${name}: ${held(color).join(", ") || "none"}`);
+  if (memory.marked.length) listed.push(`marked: ${memory.marked.join(", ")}`);
+  memory.spent.forEach((mills, color) => {
+    if (mills.length) listed.push(`spent by ${COLORS[color]}: ${mills.map((at) => board.mills[at][0].join("-")).join(", ")}`);
+  });
   svg.setAttribute("aria-label", `Board. ${listed.join("; ")}`);
 }

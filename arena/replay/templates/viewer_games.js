@@ -1,6 +1,7 @@
 // Unpacks a game's data into frames. Nothing here judges a move.
 
 const RESULTS = { "1-0": "1–0", "0-1": "0–1", "1/2-1/2": "½–½", "*": "unfinished" };
+const NO_MEMORY = { marked: [], spent: [[], []], words: [] };
 const WINS = ["1-0", "0-1"];
 
 function readMove(text) {
@@ -12,7 +13,8 @@ function readMove(text) {
 function unpack(game, board, phrases) {
   const { pieces: held, ...start } = game.start ?? board.start;
   const pieces = new Map(held.flatMap((points, color) => points.map((at) => [at, color])));
-  const frames = [{ ...start, pieces, mills: game.mills?.[0] ?? [], closed: [], said: phrases[game.said[0]] }];
+  const memory = game.memory?.[0] ?? NO_MEMORY;
+  const frames = [{ ...start, pieces, memory, mills: game.mills?.[0] ?? [], closed: [], said: phrases[game.said[0]] }];
   for (const move of game.moves.split(" ").filter(Boolean).map(readMove)) {
     const turn = frames.length;
     const before = frames[turn - 1];
@@ -24,6 +26,7 @@ function unpack(game, board, phrases) {
     const [kind, sign, words, better] = game.marks?.[turn] ?? [];
     frames.push({
       move, mover, pieces, mills, next: 1 - mover,
+      memory: game.memory?.[turn] ?? before.memory,
       hands: before.hands.map((count, color) => count - (color === mover && !move.source)),
       quiet: game.quiet?.[turn] ?? (move.source && !move.removed ? before.quiet + 1 : 0),
       closed: mills.filter((index) => !before.mills.includes(index)),
@@ -36,7 +39,8 @@ function unpack(game, board, phrases) {
 }
 
 // As `str(position)` writes it.
-function positionText(board, { pieces, next, hands, quiet }) {
-  const rows = board.rows.map((row) => row.map((point) => "WB"[pieces.get(point)] ?? ".").join(""));
-  return [rows.join("/"), "wb"[next], ...hands, quiet].join(" ");
+function positionText(board, { pieces, next, hands, quiet, memory }) {
+  const sign = (point) => "WB"[pieces.get(point)] ?? (memory.marked.includes(point) ? "X" : ".");
+  const rows = board.rows.map((row) => row.map(sign).join(""));
+  return [rows.join("/"), "wb"[next], ...hands, quiet, ...memory.words].join(" ");
 }

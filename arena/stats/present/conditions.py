@@ -15,7 +15,7 @@ from arena.records.tournament import command_for
 from arena.stats.sample import NO_OPENING, Sample, flag
 from arena.stats.summary import shortfalls
 from mill_common.words import plural
-from mill_engine.catalog import BUILTIN_VARIANTS, get_variant
+from mill_engine.catalog import get_variant, is_built_in
 from mill_engine.position import Position
 from mill_engine.solving.api import can_solve, credit_for, how_to_build, known_value, oracle_for
 from mill_engine.variant import Variant
@@ -160,7 +160,7 @@ class Conditions:
             f"{player.base_name}{place}:{','.join(items)}".rstrip(":")
             for items in (options, [*options, "copy=2"])
         ]
-        variant = name if name.partition(":")[0] in BUILTIN_VARIANTS else "FILE.toml"
+        variant = name if is_built_in(self.variant) else "FILE.toml"
         turns = str(manifest.settings.opening_turns or 2)
         flags = ["--variant", variant, "--games", "1000", "--opening-turns", turns]
         command = system.join_command(["arena", "run", *bots, *flags, "--vary-openings"])

@@ -45,9 +45,7 @@ cdef class MoveOrdering:
     cdef void forget(self) noexcept
 
     @cython.locals(total=int, threats=uint32_t, killer=int, side=int, index=int, move=int, rank=int)
-    cdef int push(
-        self, uint32_t own, uint32_t opp, int own_hand, int opp_hand, int ply, int at
-    ) noexcept
+    cdef int push(self, bits.State* state, int ply, int at) noexcept
 
     @cython.locals(best=int, highest=int, index=int, move=int)
     cdef int take(self, int at, int end) noexcept
@@ -75,7 +73,7 @@ cdef class AlphaBeta(Policy):
     cdef double time, stop
     cdef bint selective, stopped
     cdef uint64_t[1070] path
-    cdef short[4096] marks
+    cdef short[4096] hashes
     cdef int[1344] roots
     cdef int[66][66] lines
 
@@ -96,11 +94,11 @@ cdef class AlphaBeta(Policy):
     @cython.final
     cdef void _search_root(self, MutablePosition game, int total, int depth) except *
 
-    @cython.locals(low=int, score=int)
+    @cython.locals(after=bits.State[1], low=int, score=int)
     @cython.final
     cdef inline int _try(
-        self, uint32_t own, uint32_t opp, int own_hand, int opp_hand, int quiet,
-        int move, int depth, int ply, int at, int alpha, int beta, bint scout, int cut,
+        self, bits.State* state, int move, int depth, int ply, int at, int alpha, int beta,
+        bint scout, int cut,
     ) except -99999
 
     @cython.locals(
@@ -110,15 +108,12 @@ cdef class AlphaBeta(Policy):
     )
     @cython.final
     cdef int _search(
-        self, uint32_t own, uint32_t opp, int own_hand, int opp_hand, int quiet,
-        int depth, int ply, int at, int alpha, int beta,
+        self, bits.State* state, int depth, int ply, int at, int alpha, int beta
     ) except -99999
 
-    @cython.locals(code=int, stretch=int)
+    @cython.locals(pieces=int, code=int, stretch=int)
     @cython.final
-    cdef int _look_up(
-        self, Tablebase tablebase, uint32_t own, uint32_t opp, int own_hand, int opp_hand, int quiet
-    ) except -99999
+    cdef int _look_up(self, Tablebase tablebase, bits.State* state) except -99999
 
     @cython.locals(seen=int, index=int)
     @cython.final

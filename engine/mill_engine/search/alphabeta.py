@@ -101,10 +101,10 @@ class MoveOrdering:
         for index in range(8192):
             self.history[index] = 0
 
-    def push(self, own: int, opp: int, own_hand: int, opp_hand: int, ply: int, at: int) -> int:
+    def push(self, state: bits.State, ply: int, at: int) -> int:
         """Puts a position's moves on the stack from index `at`, and returns their end."""
-        total = self.rules.generate(own, opp, own_hand, self.listed, 0)
-        threats = self.rules.mill_points(opp, own, opp_hand)
+        total = self.rules.generate(state, self.listed, 0)
+        threats = self.rules.threats(state)
         killer = self.killers[ply]
         side = (ply & 1) << 12
         for index in range(total):
@@ -178,7 +178,7 @@ class AlphaBeta(Policy):
         self.score = self.depth = self.nodes = 0
         if not bits.compiled():
             self.path = [0] * 1070  # MAX_QUIET, MAX_DEPTH and some to spare
-            self.marks = [0] * 4096
+            self.hashes = [0] * 4096
             self.roots = [0] * 1344
             self.lines = [[0] * 66 for _ in range(66)]  # MAX_DEPTH and the ends
         self.lines[0][0] = bits.NO_MOVE
@@ -209,7 +209,7 @@ class AlphaBeta(Policy):
         self.score = self.depth = self.nodes = 0
         self.table.age()
         self._recall(game)
-        total = self.rules.generate(game.own, game.opp, game.own_hand, self.roots, 0)
+        total = self.rules.generate(game.state, self.roots, 0)
         for index in range(1, total):  # of equal moves the first is kept, so this breaks ties
             other = bits.below(bits.stream(draw, index), index + 1)
             self.roots[index], self.roots[other] = self.roots[other], self.roots[index]
@@ -248,12 +248,12 @@ class AlphaBeta(Policy):
             index += 1
 
     def _recall(self, game: MutablePosition) -> None:
-        """Starts `path` with the game's positions that could recur. `marks` counts their hashes."""
+        """Starts `path` with the game's positions that could recur. `hashes` counts them."""
         for index in range(4096):
-            self.marks[index] = 0
+            self.hashes[index] = 0
         for index in range(game.length):
             self.path[index] = game.boards[index]
-            self.marks[bits.mix(game.boards[index]) >> 52] += 1
+            self.hashes[bits.mix(game.boards[index]) >> 52] += 1
         self.root = game.length - 1
 
     def _search_root(self, game: MutablePosition, total: int, depth: int) -> None:
@@ -262,10 +262,7 @@ class AlphaBeta(Policy):
         for index in range(total):
             move = self.roots[index]
             cut = self.selective and depth > 3 and index > 2
-            score = self._try(
-                game.own, game.opp, game.own_hand, game.opp_hand, game.quiet,
-                move, depth, 0, 0, alpha, bits.WIN, index > 0, cut,
-            )  # fmt: skip
+            score = self._try(game.state, move, depth, 0, 0, alpha, bits.WIN, index > 0, cut)
             if self.stopped:
                 return
             if score > alpha:
@@ -276,19 +273,15 @@ class AlphaBeta(Policy):
                 self.roots[0] = move
 
     def _try(
-        self, own: int, opp: int, own_hand: int, opp_hand: int, quiet: int,
-        move: int, depth: int, ply: int, at: int, alpha: int, beta: int, scout: bool, cut: int,
+        self, state: bits.State, move: int, depth: int, ply: int, at: int,
+        alpha: int, beta: int, scout: bool, cut: int,
     ) -> int:  # fmt: skip
         """A move's score. A `scout` first asks only if it beats alpha, `cut` plies less deep."""
-        own = bits.own_after(own, move)
-        opp = bits.opp_after(opp, move)
-        own_hand = bits.hand_after(own_hand, move)
-        quiet = quiet + 1 if bits.is_quiet(move) else 0
+        after = bits.blank()
+        self.rules.apply(state, move, after)
         low = -alpha - 1 if scout else -beta
         while True:
-            score = -self._search(
-                opp, own, opp_hand, own_hand, quiet, depth - 1 - cut, ply + 1, at, low, -alpha
-            )
+            score = -self._search(after, depth - 1 - cut, ply + 1, at, low, -alpha)
             if score <= alpha or self.stopped:
                 return score
             if cut:
@@ -299,39 +292,37 @@ class AlphaBeta(Policy):
                 return score
 
     def _search(
-        self, own: int, opp: int, own_hand: int, opp_hand: int, quiet: int,
-        depth: int, ply: int, at: int, alpha: int, beta: int,
-    ) -> int:  # fmt: skip
+        self, state: bits.State, depth: int, ply: int, at: int, alpha: int, beta: int
+    ) -> int:
         """The position's score if that is between alpha and beta, and otherwise a bound on it."""
         if self._must_stop():
             return 0
         self.nodes += 1
         self.lines[ply][0] = bits.NO_MOVE
-        ending = self.rules.board_ending(own, opp, own_hand)
+        ending = self.rules.ending(state, 1)
         if ending != bits.ONGOING:
             return ply - bits.WIN if ending <= bits.MILL else 0
-        board = bits.both(own, opp)
+        board = bits.board(state)
         hashed = bits.mix(board)
-        if quiet >= self.rules.quiet_limit or (
-            self.marks[hashed >> 52] and self._repeats(board, ply, quiet)
-        ):
+        if self.hashes[hashed >> 52] and self._repeats(board, ply, state.quiet):
             return 0
         if self.tablebase is not None:
-            score = self._look_up(self.tablebase, own, opp, own_hand, opp_hand, quiet)
+            score = self._look_up(self.tablebase, state)
             if score != -1:
                 return _shifted(score, -ply)
         if depth <= 0:
-            return self.evaluation.value(own, opp, own_hand, opp_hand)
+            return self.evaluation.value(state)
 
-        left = self.rules.quiet_limit - quiet  # within its reach, a score is not the board's alone
+        left = self.rules.quiet_left(state)  # within its reach, a score is not the board's alone
         if self.selective and depth <= 4 and beta - alpha == 1 and abs(beta) < bits.DECIDED:
-            score = self.evaluation.value(own, opp, own_hand, opp_hand)
+            score = self.evaluation.value(state)
             far_ahead = score - 40 * depth >= beta
             far_behind = depth <= 2 and score + 60 * depth <= alpha
             if (far_ahead or far_behind) and depth < left:
                 return score
 
-        key = hashed ^ bits.stream(own_hand, opp_hand << 16)
+        key = bits.mix(bits.both(state.own, state.opp)) ^ self.rules.memory_key(state)
+        key ^= bits.stream(state.own_hand, state.opp_hand << 16)
         found = self.table.find(key) if depth > 1 else -1  # a cache miss costs more than one ply
         hint = bits.NO_MOVE
         if found >= 0:
@@ -345,17 +336,15 @@ class AlphaBeta(Policy):
                     return score
 
         self.path[self.root + ply] = board
-        self.marks[hashed >> 52] += 1
+        self.hashes[hashed >> 52] += 1
         best = -bits.WIN
         best_move = hint
-        if hint != bits.NO_MOVE and self.rules.is_legal(own, opp, own_hand, hint):
-            best = self._try(
-                own, opp, own_hand, opp_hand, quiet, hint, depth, ply, at, alpha, beta, False, 0
-            )
+        if hint != bits.NO_MOVE and self.rules.is_legal(state, hint):
+            best = self._try(state, hint, depth, ply, at, alpha, beta, False, 0)
             if alpha < best < beta:
                 self._begin_line(ply, hint)
         if best < beta and not self.stopped:
-            end = self.ordering.push(own, opp, own_hand, opp_hand, ply, at)
+            end = self.ordering.push(state, ply, at)
             for index in range(at, end):
                 move = self.ordering.take(index, end)
                 if move == hint:
@@ -364,9 +353,8 @@ class AlphaBeta(Policy):
                 if self.selective and depth >= 3 and index - at >= 2 and best > -bits.DECIDED:
                     cut = 1 + (depth >= 5 and index - at >= 5 and not self.ordering.urgent(index))
                 score = self._try(
-                    own, opp, own_hand, opp_hand, quiet,
-                    move, depth, ply, end, max(alpha, best), beta, best > -bits.WIN, cut,
-                )  # fmt: skip
+                    state, move, depth, ply, end, max(alpha, best), beta, best > -bits.WIN, cut
+                )
                 if self.stopped:
                     break
                 if score > best:
@@ -377,24 +365,23 @@ class AlphaBeta(Policy):
                         break
                     if score > alpha:
                         self._begin_line(ply, move)
-        self.marks[hashed >> 52] -= 1
+        self.hashes[hashed >> 52] -= 1
         if not self.stopped and 1 < depth < left:
             self.table.store(key, best_move, _shifted(best, ply), depth, best > alpha, best < beta)
         return best
 
-    def _look_up(
-        self, tablebase: Tablebase, own: int, opp: int, own_hand: int, opp_hand: int, quiet: int
-    ) -> int:
+    def _look_up(self, tablebase: Tablebase, state: bits.State) -> int:
         """The solved score, or -1 if there is none or the quiet limit might come first."""
-        if bits.count(own | opp) + own_hand + opp_hand > tablebase.most_pieces:
+        pieces = bits.count(state.own | state.opp) + state.own_hand + state.opp_hand
+        if pieces > tablebase.most_pieces:
             return -1
-        code = tablebase.code(own, opp, own_hand, opp_hand)
+        code = tablebase.code(state)
         if code <= 0:
             return code
-        stretch = tablebase.stretch(own, opp, own_hand, opp_hand)
-        if quiet + stretch > self.rules.quiet_limit:
+        stretch = tablebase.stretch(state)
+        if stretch > self.rules.quiet_left(state):
             return -1
-        if code > packing.UNTIMED and quiet:  # with no turns to the end, hurry to the next removal
+        if code > packing.UNTIMED and state.quiet:  # no turns to the end: hurry to the next removal
             code += 2 * min(stretch, 400)  # which keeps the score above DECIDED
         return code - 1 - bits.WIN if code & 1 else bits.WIN - code + 1
 

@@ -7,7 +7,7 @@ That is how the sum knows what a threat is worth to the one who moves first.
 from collections.abc import Sequence
 
 from mill_engine import bits
-from mill_engine.position import Position, state_of
+from mill_engine.position import Position
 from mill_engine.variant import Variant, packed
 
 SCALE = 100  # points to a unit of log odds of the score
@@ -41,15 +41,17 @@ class Evaluation:
         self.weights = list(weights)
         self.terms = [0] * 32
 
-    def value(self, own: int, opp: int, own_hand: int, opp_hand: int) -> int:
+    def value(self, state: bits.State) -> int:
         """The worth of an unfinished position to the side to move, well short of any win."""
-        empty = self.rules.board & ~(own | opp)
-        own_near = self.rules.neighbours(own)
-        opp_near = self.rules.neighbours(opp)
+        empty = bits.empty(state, self.rules.board)
+        own_near = self.rules.neighbours(state.own)
+        opp_near = self.rules.neighbours(state.opp)
         roomy = self.rules.neighbours(empty)
-        self._measure(0, own, own_hand, own_near, empty, opp_near, roomy)
-        self._measure(16, opp, opp_hand, opp_near, empty, own_near, roomy)
-        row = 32 * self._phase(own, opp, own_hand, opp_hand)
+        own_spent = state.memory[bits.SPENT + state.side]
+        opp_spent = state.memory[bits.SPENT + 1 - state.side]
+        self._measure(0, state.own, state.own_hand, own_spent, own_near, empty, opp_near, roomy)
+        self._measure(16, state.opp, state.opp_hand, opp_spent, opp_near, empty, own_near, roomy)
+        row = 32 * self._phase(state)
         total = 0
         for index in range(32):
             total += self.weights[row + index] * self.terms[index]
@@ -57,22 +59,26 @@ class Evaluation:
 
     def explain(self, position: Position) -> tuple[int, list[int]]:
         """The phase and the terms that `value` would weigh."""
-        own, opp, own_hand, opp_hand, _, _ = state_of(position)
-        self.value(own, opp, own_hand, opp_hand)
-        return self._phase(own, opp, own_hand, opp_hand), list(self.terms)
+        self.value(position._state)
+        return self._phase(position._state), list(self.terms)
 
-    def _phase(self, own: int, opp: int, own_hand: int, opp_hand: int) -> int:
-        if own_hand:
-            return 0 if own_hand > 3 else 1
+    def _phase(self, state: bits.State) -> int:
+        if state.own_hand:
+            return 0 if state.own_hand > 3 else 1
         if not self.rules.flying:
             return 2
-        return 2 + (bits.count(own) == 3) + 2 * (bits.count(opp) == 3 and opp_hand == 0)
+        other_flies = bits.count(state.opp) == 3 and state.opp_hand == 0
+        return 2 + (bits.count(state.own) == 3) + 2 * other_flies
 
     def _measure(
-        self, at: int, own: int, hand: int, near: int, empty: int, contested: int, roomy: int
-    ) -> None:
-        """One side's terms. Next to it lies `near`, to the other `contested`, to a gap `roomy`."""
-        completing = self.rules.completing(own) if self.mills_count else 0
+        self, at: int, own: int, hand: int, spent: int,
+        near: int, empty: int, contested: int, roomy: int,
+    ) -> None:  # fmt: skip
+        """One side's terms. Next to it lies `near`, to the other `contested`, to a gap `roomy`.
+
+        A mill that is `spent` counts as none.
+        """
+        completing = self.rules.completing_unspent(own, spent) if self.mills_count else 0
         in_mills = completing & own
         open_points = completing & empty
         anywhere = hand != 0 or self.rules.flies(own, hand)
@@ -87,6 +93,8 @@ class Evaluation:
             links += bits.count(leaving)
             mobility += bits.count(slides)
             closing = slides & self.rules.closing_slides(word, own)
+            if spent:
+                closing &= self.rules.entering(word, open_points)
             if closing and self.mills_count:
                 threats += 0 if anywhere else bits.count(closing)
                 sure |= closing & self.rules.entering(word, ~contested & empty) != 0

@@ -99,7 +99,7 @@ class Mcts(Policy):
     def _expand(self, node: int, game: MutablePosition) -> None:
         if not bits.compiled():
             moves = [0] * 1344  # MAX_MOVES; Cython wants a literal
-        width = game.rules.generate(game.own, game.opp, game.own_hand, moves, 0)
+        width = game.rules.generate(game.state, moves, 0)
         if self.used + width <= self.capacity:
             self.first[node] = self.used
             self.width[node] = width

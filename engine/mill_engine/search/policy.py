@@ -24,7 +24,7 @@ class Policy:
 
     def choose(self, game: MutablePosition, draw: int, seconds: float) -> int:
         """A packed legal move, within `seconds`. Leaves the unfinished `game` as it was."""
-        return game.rules.pick(game.own, game.opp, game.own_hand, draw)
+        return game.rules.pick(game.state, draw)
 
     def notes(self) -> dict[str, float | str]:
         """What it made of the last position. A `score` is the mover's, from 0 to 1."""
@@ -46,7 +46,7 @@ class Greedy(Policy):
             moves = [0] * 1344  # MAX_MOVES; Cython wants a literal
         best = -1
         ties = 0
-        for index in range(game.rules.generate(game.own, game.opp, game.own_hand, moves, 0)):
+        for index in range(game.rules.generate(game.state, moves, 0)):
             merit = self._merit(game, moves[index])
             if merit > best:
                 best = merit
@@ -57,11 +57,11 @@ class Greedy(Policy):
         return moves[bits.below(draw, ties)]
 
     def _merit(self, game: MutablePosition, move: int) -> int:
-        own = bits.own_after(game.own, move)
-        opp = bits.opp_after(game.opp, move)
-        if bits.BLOCKED <= game.rules.board_ending(opp, own, game.opp_hand) <= bits.MILL:
+        after = bits.blank()
+        game.rules.apply(game.state, move, after)
+        if bits.BLOCKED <= game.rules.board_ending(after) <= bits.MILL:
             return 2
-        return 0 if opp == game.opp else 1
+        return 0 if bits.removed(move) == bits.NOWHERE else 1
 
 
 class Duel:
@@ -85,9 +85,9 @@ class Duel:
             game.play(self.codec.code(text))
         turn = len(moves)
         while game.ending == bits.ONGOING:
-            policy = self.black if game.side else self.white
+            policy = self.black if game.state.side else self.white
             code = policy.choose(game, bits.stream(seed, turn), 1e9)
             game.play(code)
             moves.append(self.codec.move(code)._text)
             turn += 1
-        return moves, game.side, game.ending
+        return moves, game.state.side, game.ending

@@ -1,7 +1,7 @@
 """Exact answers: what is known about a variant, and how to find out more.
 
-A *small* variant is solved on the spot, in memory. Any other is known as far as its tables have
-been built into the user's cache.
+A *small* variant is solved on the spot, in memory: into tables, or as a graph if it has a rule that
+tables cannot hold. Any other is known as far as its tables have been built into the user's cache.
 """
 
 import shlex
@@ -14,19 +14,22 @@ from math import comb
 from pathlib import Path
 from typing import NamedTuple
 
+from mill_common import words
 from mill_common.errors import InputError
-from mill_engine.catalog import BUILTIN_VARIANTS, get_variant
+from mill_engine.catalog import get_variant, is_built_in
 from mill_engine.color import Color
 from mill_engine.machine import TooLargeError, check_room
+from mill_engine.notation import FrozenState
 from mill_engine.position import Position, from_state, state_of
-from mill_engine.solving import build, plan
+from mill_engine.solving import build, packing, plan
 from mill_engine.solving.build import BuildProgress, PositionCounts, quietly
+from mill_engine.solving.graph import StateGraph
 from mill_engine.solving.oracle import Oracle
 from mill_engine.solving.plan import Forecast, Key, Material, Pass, forecast
 from mill_engine.solving.storage import Stamp, TableCache
 from mill_engine.solving.tablebase import DamagedTableError
 from mill_engine.symmetry import start_symmetries, symmetries
-from mill_engine.variant import Variant, packed
+from mill_engine.variant import Variant, packed, special_rules
 
 SMALL = 100_000  # placements in all of a variant's tables, with no symmetry
 _MOST_ROWS = 2**24  # `SymmetryClasses` keeps a row and a symmetry in 32 bits
@@ -39,7 +42,6 @@ _RECORDED = {
 
 # Told what a build will cost before it starts, if it has anything to do.
 Announce = Callable[[Forecast], None]
-_Node = tuple[int, ...]  # a state without its quiet count
 
 
 class KnownValue(NamedTuple):
@@ -124,6 +126,11 @@ def solve_game(
 ) -> tuple[Oracle, PositionCounts | None]:
     """Solves the whole game, and counts the positions that play can reach unless it is large."""
     start = Material.of(packed(variant).start)
+    if special_rules(variant) and is_small(variant):
+        values = _graph_of(variant).reachable
+        return _on_the_spot(variant), PositionCounts(
+            values[packing.WIN], values[0], values[packing.LOSS]
+        )
     if is_small(variant):
         oracle = _on_the_spot(variant)
     else:
@@ -142,7 +149,7 @@ def solve_position(
 ) -> Oracle:
     """Builds what play from this position can reach."""
     variant, root = position.variant, Material.of(state_of(position))
-    if is_small(variant) and root in _on_the_spot(variant).tallies:
+    if is_small(variant) and (special_rules(variant) or root in _on_the_spot(variant).tallies):
         return _on_the_spot(variant)
     _check(variant, [root], "solving this position")
     return _build(variant, [root], threads, progress, announce)
@@ -172,7 +179,7 @@ def can_solve(variant: Variant) -> bool:
     try:
         _check_game(variant)
     except TooLargeError:
-        return False
+        return is_small(variant)
     return True
 
 
@@ -192,11 +199,18 @@ def is_small(variant: Variant) -> bool:
         total += sum(comb(size, m.own) * comb(size - m.own, m.opp) for m in stage)
         if total > SMALL:
             return False
-    return True
+    return not special_rules(variant) or bool(_graph_of(variant).reachable)
+
+
+@lru_cache(maxsize=8)
+def _graph_of(variant: Variant) -> StateGraph:
+    return StateGraph(variant)
 
 
 @lru_cache(maxsize=32)
 def _on_the_spot(variant: Variant) -> Oracle:
+    if special_rules(variant):
+        return Oracle(variant, _graph_of(variant))
     passes = plan.passes(variant, [Material.of(packed(variant).start)])
     return Oracle(variant, build.build_in_memory(variant, passes))
 
@@ -228,9 +242,10 @@ def _oracle_of(variant: Variant, keys: Iterable[Key]) -> Oracle:
 
 
 def _usable(variant: Variant, keys: Iterable[Key]) -> list[Key]:
-    """Another variant may have left tables with more pieces, or under another quiet limit."""
+    """Another variant may have left tables with more pieces, another quiet limit or fewer rules."""
     measures = plan.LENGTHS, plan.STRETCHES, plan.limited(variant)
-    return [(m, its) for m, its in keys if its in measures and max(m.pieces) <= variant.pieces]
+    fitting = ((m, its) for m, its in keys if not plan.beyond_tables(variant, m))
+    return [(m, its) for m, its in fitting if its in measures and max(m.pieces) <= variant.pieces]
 
 
 def _missing(variant: Variant, roots: Iterable[Material]) -> list[Pass]:
@@ -264,19 +279,25 @@ def _build(
 
 def _check_game(variant: Variant) -> None:
     advice = ""
-    if variant.mill == "remove":
+    if variant.mill == "remove" and not plan.beyond_tables(variant, Material(3, 3)):
         most = min(4, variant.pieces)
         advice = f'; "{_solve_command(variant)} --endgames {most}" builds its smaller endgames'
     start, marks = Material.of(packed(variant).start), 0
-    if plan.is_timed(variant, start):
+    if plan.is_timed(variant, start) and not special_rules(variant):
         marks = plan.entries(start_symmetries(variant), chain(*plan.reachable_stages(variant)))
     _check(variant, [start], f"solving {variant}", marks, advice)
 
 
 def _check(
-    variant: Variant, roots: Iterable[Material], what: str, marks: int = 0, advice: str = ""
+    variant: Variant, roots: list[Material], what: str, marks: int = 0, advice: str = ""
 ) -> None:
     """`marks` is the memory that counting the positions takes afterwards."""
+    if keys := sorted({key for root in roots for key in plan.beyond_tables(variant, root)}):
+        rules = words.listing([f'"{key}"' for key in keys])
+        raise TooLargeError(
+            f"{what} is beyond the solver: its tables hold only the pieces and hands, "
+            f"so it takes {rules} only in the whole of a small game{advice}"
+        )
     missing = _missing(variant, roots)
     if missing or marks:
         cost = forecast(variant, missing)
@@ -289,8 +310,8 @@ def _check(
 
 
 def _solve_command(variant: Variant) -> str:
-    base, colon, overrides = variant.name.partition(":")
-    name = variant.name if base in BUILTIN_VARIANTS else f"FILE.toml{colon}{overrides}"
+    _, colon, overrides = variant.name.partition(":")
+    name = variant.name if is_built_in(variant) else f"FILE.toml{colon}{overrides}"
     return f"arena solve {shlex.quote(name)}"
 
 
@@ -304,36 +325,40 @@ def _exact_odds(variant: Variant) -> Odds:
     import numpy as np
 
     start = state_of(Position.start(variant))
-    entering: defaultdict[tuple[int, int], defaultdict[_Node, float]]
+    entering: defaultdict[tuple[int, int], defaultdict[FrozenState, float]]
     entering = defaultdict(lambda: defaultdict(float))
-    entering[_layer(start[:5])][start[:5]] = 1.0
+    entering[_layer(start)][start._replace(quiet=0)] = 1.0
     results: dict[Color | None, float] = {Color.WHITE: 0.0, None: 0.0, Color.BLACK: 0.0}
-    quiet = start[5]
+    quiet = start.quiet
     while entering:
         arrived = entering.pop(max(entering))
         keys = list(arrived)
         numbers = {key: number for number, key in enumerate(keys)}
         ends, steps, exits = [], [], []
         for number, key in enumerate(keys):  # grows as quiet turns find more
-            position = from_state(variant, (key[0], key[1], key[2], key[3], key[4], 0))
+            position = from_state(variant, key)
             if position.outcome is not None:
                 ends.append((number, position.outcome.winner))
             for move in (moves := position.legal_moves()):
                 after = state_of(position.play(move))
-                if after[5] == 0:
-                    exits.append((number, after[:5], 1 / len(moves)))
+                if after.quiet == 0:
+                    exits.append((number, after, 1 / len(moves)))
                     continue
-                if numbers.setdefault(after[:5], len(keys)) == len(keys):
-                    keys.append(after[:5])
-                steps.append((number, numbers[after[:5]], 1 / len(moves)))
+                after = after._replace(quiet=0)
+                if numbers.setdefault(after, len(keys)) == len(keys):
+                    keys.append(after)
+                steps.append((number, numbers[after], 1 / len(moves)))
 
         chances = np.array([arrived[key] for key in keys])
         visits = np.zeros(len(keys))
         edges = np.array(steps).reshape(-1, 3)
         sources, targets = edges[:, 0].astype(int), edges[:, 1].astype(int)
-        for _ in range(quiet, packed(variant).rules.quiet_limit):
-            visits += chances
-            chances = np.bincount(targets, chances[sources] * edges[:, 2], len(keys)) * 1.0
+        limits = np.array([packed(variant).rules.quiet_limit_at(key) for key in keys])
+        for played in range(quiet, limits.max()):
+            moving = chances * (played < limits)
+            visits += moving
+            arriving = np.bincount(targets, moving[sources] * edges[:, 2], len(keys))
+            chances = chances - moving + arriving
         for number, winner in ends:  # a win on the last quiet turn stands
             results[winner] += float(visits[number] + chances[number])
             chances[number] = 0
@@ -344,6 +369,7 @@ def _exact_odds(variant: Variant) -> Odds:
     return Odds(*results.values())
 
 
-def _layer(key: _Node) -> tuple[int, int]:
+def _layer(key: FrozenState) -> tuple[int, int]:
     """The pieces in all, and those in hand."""
-    return (key[0] | key[1]).bit_count() + key[2] + key[3], key[2] + key[3]
+    hands = key.own_hand + key.opp_hand
+    return (key.own | key.opp).bit_count() + hands, hands

@@ -1,5 +1,5 @@
 cimport cython
-from libc.stdint cimport uint32_t, uint64_t
+from libc.stdint cimport uint64_t
 
 from mill_engine cimport bits
 from mill_engine.playout cimport MutablePosition
@@ -26,20 +26,18 @@ cdef class Judge:
 
     cpdef int value(self) except -3
 
-    @cython.locals(game=MutablePosition)
+    @cython.locals(after=bits.State[1])
     cpdef int table_after(self, int move) except -3
 
-    @cython.locals(game=MutablePosition)
+    @cython.locals(after=bits.State[1])
     cpdef int value_after(self, int move) except -3
 
     @cython.locals(code=int)
-    cdef int _distance(
-        self, uint32_t own, uint32_t opp, int own_hand, int opp_hand, bint quiet
-    ) except -3
+    cdef int _distance(self, bits.State* after) except -3
 
     @cython.locals(
-        game=MutablePosition, index=int, earlier=int, seen=int, board=uint64_t, own=uint32_t,
-        opp=uint32_t, odd=int, own_hand=int, opp_hand=int, code=int, stretch=int,
+        game=MutablePosition, index=int, earlier=int, seen=int, board=uint64_t, odd=int,
+        state=bits.State[1], code=int,
     )
     cdef _list_barred(self)
 
@@ -47,21 +45,17 @@ cdef class Judge:
         found=int, board=uint64_t, index=int, odd=int, astray=uint64_t, first=int, second=int,
         mover=int, other=int, turns=int,
     )
-    cdef int _obstacles(self, uint32_t own, uint32_t opp, int turn, int code, int stretch) noexcept
+    cdef int _obstacles(self, bits.State* state, int turn, int code, int stretch) noexcept
 
     @cython.locals(code=int)
-    cdef int _settle(
-        self, uint32_t own, uint32_t opp, int own_hand, int opp_hand, int left, int odd, bint fresh
-    ) except -3
+    cdef int _settle(self, bits.State* state, int odd, bint fresh) except -3
 
     @cython.locals(
-        code=int, stretch=int, obstacles=int, wins=bint, moves=cython.int[1344], total=int,
-        index=int, move=int, after=int, quiet=bint, stands=bint, options=list, next_own=uint32_t,
-        next_opp=uint32_t, hand=int, later=int,
+        code=int, stretch=int, left=int, obstacles=int, hands=int, later=int, wins=bint,
+        moves=cython.int[1344], total=int, after=bits.State[1], options=list, index=int,
+        distance=int, order=int, stands=bint, option=tuple,
     )
-    cdef bint _stands(
-        self, uint32_t own, uint32_t opp, int own_hand, int opp_hand, int left, int turn, bint fresh
-    ) except -1
+    cdef bint _stands(self, bits.State* state, int turn, bint fresh) except -1
 
     @cython.locals(found=list, turn=int, move=int, before=int, after=int, better=int, fell=bint)
     cpdef list follow(self, MutablePosition game, list moves, int first)
@@ -72,6 +66,8 @@ cdef class Judge:
     )
     cpdef list best_moves(self)
 
+
+cdef uint64_t _board_of_root(bits.State* state, int turn) noexcept
 
 cdef int _rank(int table, int value) noexcept
 
@@ -88,7 +84,7 @@ cdef class Perfect(Policy):
     cdef int choose(self, MutablePosition game, uint64_t draw, double seconds) except -2
 
     @cython.locals(
-        own=uint32_t, opp=uint32_t, hand=int, replies=cython.int[1344], total=int, losing=int,
-        index=int, reply=int, value=int,
+        after=bits.State[1], answered=bits.State[1], replies=cython.int[1344], total=int,
+        losing=int, index=int,
     )
     cdef int _danger(self, MutablePosition game, int move) except -1

@@ -24,6 +24,7 @@ from mill_engine.position import Position
 from mill_engine.rules import Rules
 from mill_engine.search.policy import Policy
 from mill_engine.solving import packing, plan
+from mill_engine.solving.graph import StateGraph
 from mill_engine.solving.index import indexer_for
 from mill_engine.solving.plan import LENGTHS, STRETCHES, Key, Material
 from mill_engine.solving.tablebase import DamagedTableError, MaterialTable, StoredTable, Tablebase
@@ -74,45 +75,25 @@ class Judge:
     def value(self) -> int:
         if self.game.ending != bits.ONGOING:
             return int(self.game.ending <= bits.MILL)
-        return self._settle(
-            self.game.own,
-            self.game.opp,
-            self.game.own_hand,
-            self.game.opp_hand,
-            self.rules.quiet_limit - self.game.quiet,
-            0,
-            False,
-        )
+        return self._settle(self.game.state, 0, False)
 
     def table_after(self, move: int) -> int:
         """The opponent's code after a legal move, draw rules aside, as `_distance` gives it."""
-        game = self.game
-        return self._distance(
-            bits.opp_after(game.opp, move),
-            bits.own_after(game.own, move),
-            game.opp_hand,
-            bits.hand_after(game.own_hand, move),
-            bits.is_quiet(move),
-        )
+        after = bits.blank()
+        self.rules.apply(self.game.state, move, after)
+        return self._distance(after)
 
     def value_after(self, move: int) -> int:
         """The opponent's value after a legal move."""
-        game = self.game
-        return self._settle(
-            bits.opp_after(game.opp, move),
-            bits.own_after(game.own, move),
-            game.opp_hand,
-            bits.hand_after(game.own_hand, move),
-            self.rules.quiet_limit - (game.quiet + 1 if bits.is_quiet(move) else 0),
-            1,
-            not bits.is_quiet(move),
-        )
+        after = bits.blank()
+        self.rules.apply(self.game.state, move, after)
+        return self._settle(after, 1, not bits.is_quiet(move))
 
-    def _distance(self, own: int, opp: int, own_hand: int, opp_hand: int, quiet: bool) -> int:
+    def _distance(self, after: bits.State) -> int:
         """The code after a turn. Where that counts no turns, it is raised by the stretch left."""
-        code = self.tablebase.code(own, opp, own_hand, opp_hand)
-        if code > packing.UNTIMED and quiet:
-            return code + 2 * self.tablebase.stretch(own, opp, own_hand, opp_hand)
+        code = self.tablebase.code(after)
+        if code > packing.UNTIMED and after.quiet:
+            return code + 2 * self.tablebase.stretch(after)
         return code
 
     def _list_barred(self) -> None:
@@ -125,22 +106,23 @@ class Judge:
             seen = 1
             for earlier in range(index & 1, index, 2):
                 seen += game.boards[earlier] == board
-            if seen == self.rules.repetitions - 1:
-                opp = board >> 32
-                own = board ^ bits.both(0, opp)
+            if board and seen == self.rules.repetitions - 1:
                 odd = (game.length - 1 - index) & 1
-                own_hand = game.opp_hand if odd else game.own_hand
-                opp_hand = game.own_hand if odd else game.opp_hand
-                code = self.tablebase.code(own, opp, own_hand, opp_hand)
+                state = bits.copy(game.state)
+                state.opp = board >> 32
+                state.own = board ^ bits.both(0, state.opp)
+                if odd:
+                    state.own_hand, state.opp_hand = game.state.opp_hand, game.state.own_hand
+                    state.side = 1 - state.side
+                code = self.tablebase.code(state)
                 if code > 0:
-                    self.barred_boards[self.barred] = bits.both(opp, own) if odd else board
+                    self.barred_boards[self.barred] = _board_of_root(state, odd)
                     self.barred_turns[self.barred] = odd
                     self.barred_codes[self.barred] = code
-                    stretch = self.tablebase.stretch(own, opp, own_hand, opp_hand)
-                    self.barred_stretches[self.barred] = stretch
+                    self.barred_stretches[self.barred] = self.tablebase.stretch(state)
                     self.barred += 1
 
-    def _obstacles(self, own: int, opp: int, turn: int, code: int, stretch: int) -> int:
+    def _obstacles(self, state: bits.State, turn: int, code: int, stretch: int) -> int:
         """What the barred positions mean for this one, `turn` turns ahead.
 
         Bit 0: one may lie on the way that lowers the code. Bit 1: on the way that lowers the
@@ -148,7 +130,7 @@ class Judge:
         it takes to move the pieces there.
         """
         found = 0
-        board = bits.both(opp, own) if turn & 1 else bits.both(own, opp)
+        board = _board_of_root(state, turn)
         for index in range(self.barred):
             odd = (self.barred_turns[index] + turn) & 1
             if (self.barred_codes[index] + odd + code) & 1:
@@ -159,7 +141,7 @@ class Judge:
             mover, other = (second, first) if turn & 1 else (first, second)
             turns = max(2 * mover - 1, 2 * other)
             turns += (turns + odd) & 1
-            if turns == 0:
+            if turns == 0 and not bits.is_fleeting(state):
                 found |= 4 if turn else 0
                 continue
             if self.barred_codes[index] + turns <= code:
@@ -168,15 +150,13 @@ class Judge:
                 found |= 2
         return found
 
-    def _settle(
-        self, own: int, opp: int, own_hand: int, opp_hand: int, left: int, odd: int, fresh: bool
-    ) -> int:
-        """The value `odd` turns ahead, with `left` quiet turns to go; `fresh` after a conversion.
+    def _settle(self, state: bits.State, odd: int, fresh: bool) -> int:
+        """The value of a state that is `odd` turns ahead; `fresh` after a conversion.
 
         A round of search takes a position that it is still working on to fail. That is proved
         right only by a round that proves nothing new.
         """
-        code = self.tablebase.code(own, opp, own_hand, opp_hand)
+        code = self.tablebase.code(state)
         if code <= 1 or not self.held:
             return code
         if not self.listed:
@@ -185,34 +165,34 @@ class Judge:
             self.tried.clear()
             self.unsure = False
             self.progress = False
-            if self._stands(own, opp, own_hand, opp_hand, left, odd, fresh):
+            if self._stands(state, odd, fresh):
                 return code
             if self.effort <= 0 or not self.progress:
                 return -2 if self.unsure or self.progress else 0
 
-    def _stands(
-        self, own: int, opp: int, own_hand: int, opp_hand: int, left: int, turn: int, fresh: bool
-    ) -> bool:
+    def _stands(self, state: bits.State, turn: int, fresh: bool) -> bool:
         """Whether the table's win or loss is proved to hold, `turn` turns ahead."""
-        code = self.tablebase.code(own, opp, own_hand, opp_hand)
-        stretch = self.tablebase.stretch(own, opp, own_hand, opp_hand)
+        code = self.tablebase.code(state)
+        stretch = self.tablebase.stretch(state)
+        left = self.rules.quiet_left(state)
         if code == 1:
             return True
         if stretch > left:
             return False
-        obstacles = 0 if fresh else self._obstacles(own, opp, turn, code, stretch)
+        obstacles = 0 if fresh else self._obstacles(state, turn, code, stretch)
         if obstacles & 4:
             return False
-        later = bits.count(own | opp) + own_hand + opp_hand - (own_hand + opp_hand == 0)
+        hands = state.own_hand + state.opp_hand
+        later = bits.count(state.own | state.opp) + hands - (hands == 0)
         if not obstacles & 2 and (
-            later < self.min_pieces_over_limit
-            or self.tablebase.looks_ahead(own, opp, own_hand, opp_hand)
+            later < self.min_pieces_over_limit or self.tablebase.looks_ahead(state)
         ):
             return True
-        if code - 1 <= left and not obstacles & 1:
+        if code - 1 <= min(left, self.rules.endgame_limit) and not obstacles & 1:
             return True
 
-        key = (own, opp, own_hand, opp_hand, turn & 1, fresh)
+        memory = self.rules.memory_key(state)
+        key = (state.own, state.opp, state.own_hand, state.opp_hand, memory, turn & 1, fresh)
         if self.proved.get(key, left + 1) <= left:
             return True
         if self.tried.get(key, 0) >= left:
@@ -223,26 +203,22 @@ class Judge:
         self.tried[key] = left
         if not bits.compiled():
             moves = [0] * 1344
-        total = self.rules.generate(own, opp, own_hand, moves, 0)
+        total = self.rules.generate(state, moves, 0)
         self.effort -= total
         wins = code & 1 == 0
+        after = bits.blank()
         options = []
         for index in range(total):
-            move = moves[index]
-            next_own = bits.opp_after(opp, move)
-            next_opp = bits.own_after(own, move)
-            hand = bits.hand_after(own_hand, move)
-            quiet = bits.is_quiet(move)
-            after = self._distance(next_own, next_opp, opp_hand, hand, quiet)
-            if after & 1 or not wins:
-                options.append((after if wins else -after, next_own, next_opp, hand, quiet))
+            self.rules.apply(state, moves[index], after)
+            distance = self._distance(after)
+            if distance & 1 or not wins:
+                order = distance if wins else -distance
+                options.append((order, after.own, after.opp, after.opp_hand, moves[index]))
         options.sort()
         stands = not wins
-        for _, next_own, next_opp, hand, quiet in options:
-            after = left - 1 if quiet else self.rules.quiet_limit
-            stands = self._stands(
-                next_own, next_opp, opp_hand, hand, after, turn + 1, fresh or not quiet
-            )
+        for option in options:
+            self.rules.apply(state, option[4], after)
+            stands = self._stands(after, turn + 1, fresh or after.quiet == 0)
             if stands == wins:
                 break
         if stands:
@@ -260,7 +236,7 @@ class Judge:
         if not bits.compiled():
             moves = [0] * 1344
         hopes = []
-        for index in range(self.rules.generate(game.own, game.opp, game.own_hand, moves, 0)):
+        for index in range(self.rules.generate(game.state, moves, 0)):
             table = self.table_after(moves[index])
             hopes.append((-_rank(table, table if table & 1 else 0), index, table))
         hopes.sort()
@@ -305,11 +281,16 @@ class Judge:
                 except DamagedTableError:  # the file remembers it, for whoever reports
                     after = -1
             if not self.held:
-                game.quiet = 0
+                game.state.quiet = 0
                 game.length = 0
             if game.play(move) >= bits.REPETITION and not self.held:
                 game.ending = bits.ONGOING
         return found
+
+
+def _board_of_root(state: bits.State, turn: int) -> int:
+    """Both sides' points, those of the side that was to move `turn` turns ago first."""
+    return bits.both(state.opp, state.own) if turn & 1 else bits.both(state.own, state.opp)
 
 
 def _rank(table: int, value: int) -> int:
@@ -344,10 +325,24 @@ class Verdict(NamedTuple):
 
 
 class Oracle:
-    """Answers about positions, from those stored tables that lead only to others that it has."""
+    """Answers about positions, from a graph or from stored tables.
 
-    def __init__(self, variant: Variant, stored: Mapping[Key, StoredTable]) -> None:
+    It is `complete` if it knows the whole game. `tallies` has the tables that it uses.
+    """
+
+    def __init__(self, variant: Variant, source: StateGraph | Mapping[Key, StoredTable]) -> None:
         self.variant = variant
+        self.tallies: dict[Material, TableStats] = {}
+        if isinstance(source, StateGraph):
+            self.tablebase: Tablebase = source
+            self.complete, self._cramped = bool(source.reachable), 0
+        else:
+            self._take_tables(source)
+        self.shelf = self.tablebase  # the name that copies of the released `alphabeta` bot read
+
+    def _take_tables(self, stored: Mapping[Key, StoredTable]) -> None:
+        """Takes those that lead only to others that are there."""
+        variant = self.variant
         start = Material.of(packed(variant).start)
         timed = _closed(variant, stored, LENGTHS)
         # A game that is timed throughout is played the same whatever else lies in the cache.
@@ -360,7 +355,6 @@ class Oracle:
             for m in limited | timed
         }
         self.tablebase = Tablebase(packed(variant).rules, tables)
-        self.shelf = self.tablebase  # the name that copies of the released `alphabeta` bot read
         self.complete = start in tables
         self.tallies = {
             m: TableStats(*table.figures[:3], table.figures.longest if m in timed else None)
@@ -437,7 +431,7 @@ class Perfect(Policy):
 
     def choose(self, game: MutablePosition, draw: int, seconds: float) -> int:
         if bits.stream(draw, 0) >> 11 < self.errs_below:
-            return game.rules.pick(game.own, game.opp, game.own_hand, draw)
+            return game.rules.pick(game.state, draw)
         self.judge.look(game)
         moves = self.judge.best_moves()
         if self.traps and self.judge.table_after(moves[0]) == 0:
@@ -448,20 +442,14 @@ class Perfect(Policy):
 
     def _danger(self, game: MutablePosition, move: int) -> int:
         """Ranks a move by how many replies lose, and then by how few do not."""
-        own = bits.opp_after(game.opp, move)
-        opp = bits.own_after(game.own, move)
-        hand = bits.hand_after(game.own_hand, move)
+        after = bits.blank()
+        answered = bits.blank()
+        game.rules.apply(game.state, move, after)
         if not bits.compiled():
             replies = [0] * 1344
-        total = game.rules.generate(own, opp, game.opp_hand, replies, 0)
+        total = game.rules.generate(after, replies, 0)
         losing = 0
         for index in range(total):
-            reply = replies[index]
-            value = self.tablebase.value(
-                bits.opp_after(opp, reply),
-                bits.own_after(own, reply),
-                hand,
-                bits.hand_after(game.opp_hand, reply),
-            )
-            losing += value == packing.WIN
+            game.rules.apply(after, replies[index], answered)
+            losing += self.tablebase.value(answered) == packing.WIN
         return 2048 * losing - total if losing else 0

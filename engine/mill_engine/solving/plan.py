@@ -6,10 +6,10 @@ from math import comb, prod
 from typing import NamedTuple
 
 from mill_engine.catalog import get_variant
-from mill_engine.notation import State
+from mill_engine.notation import FrozenState
 from mill_engine.rules import is_compiled
 from mill_engine.symmetry import Symmetries, symmetries
-from mill_engine.variant import Variant, packed
+from mill_engine.variant import Variant, packed, special_rules
 
 # What the levels of a stored table count: see `measures`.
 LENGTHS, STRETCHES = "lengths", "stretches"
@@ -40,8 +40,9 @@ class Material(NamedTuple):
     opp_hand: int = 0
 
     @staticmethod
-    def of(state: State) -> "Material":
-        return Material(state[0].bit_count(), state[1].bit_count(), state[2], state[3])
+    def of(state: FrozenState) -> "Material":
+        own, opp = state.own.bit_count(), state.opp.bit_count()
+        return Material(own, opp, state.own_hand, state.opp_hand)
 
     @property
     def pieces(self) -> tuple[int, int]:
@@ -62,6 +63,12 @@ class Material(NamedTuple):
 # Tables that quiet turns lead back and forth between, and which are therefore solved together.
 TableGroup = tuple[Material, ...]
 Key = tuple[Material, str]  # a stored table: its material and its measure
+
+
+def beyond_tables(variant: Variant, material: Material) -> list[str]:
+    """The rules that bear on that material, and that a table of pieces and hands cannot hold."""
+    is_placing = material.own_hand or material.opp_hand
+    return [key for key in special_rules(variant) if key != "marks" or is_placing]
 
 
 def slides(variant: Variant, material: Material) -> bool:

@@ -97,7 +97,7 @@ cdef class Seeder:
     @cython.locals(column=int64_t)
     cdef void _stop_finished(self, int64_t row) noexcept nogil
 
-    @cython.locals(own=uint32_t)
+    @cython.locals(state=bits.State[1])
     cdef int _ending(self, int64_t row, int64_t column) noexcept nogil
 
     @cython.locals(

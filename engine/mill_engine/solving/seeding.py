@@ -253,8 +253,11 @@ class Seeder:
                 self.quiet[column] = 0
 
     def _ending(self, row: int, column: int) -> int:
-        own = self.table.waiting.opponent(row, column)
-        return self.rules.board_ending(own, self.board.leader, self.table.hand)
+        state = bits.blank()
+        state.own = self.table.waiting.opponent(row, column)
+        state.opp = self.board.leader
+        state.own_hand = self.table.hand
+        return self.rules.board_ending(state)
 
     def _classify(self, row: int) -> None:
         """A kind is WIN or LOSS if that is settled, 4 if it needs a closer look, and else 0."""

@@ -2,6 +2,7 @@ cimport cython
 from libc.stdint cimport int64_t, uint8_t, uint32_t
 
 from mill_engine cimport bits
+from mill_engine.position cimport Position
 from mill_engine.rules cimport Rules
 from mill_engine.solving cimport packing
 from mill_engine.solving.index cimport Indexer, TableLayout
@@ -33,32 +34,36 @@ cdef class MaterialTable:
     cdef TableLayout layout
     cdef TableReader lengths, stretches, limited
 
-    cdef int64_t slot(self, uint32_t own, uint32_t opp) except -3
+    cdef int64_t slot(self, bits.State* state) except -3
 
 
-@cython.final
 cdef class Tablebase:
     cdef readonly int most_pieces
     cdef Rules rules
     cdef int fewest
     cdef dict tables
 
-    cdef MaterialTable find(self, uint32_t own, uint32_t opp, int own_hand, int opp_hand)
+    @cython.final
+    cdef MaterialTable find(self, bits.State* state)
 
     @cython.locals(table=MaterialTable, reader=TableReader)
-    cpdef int value(self, uint32_t own, uint32_t opp, int own_hand, int opp_hand) except -3
+    cdef int value(self, bits.State* state) except -3
 
     @cython.locals(table=MaterialTable, value=int)
-    cpdef int code(self, uint32_t own, uint32_t opp, int own_hand, int opp_hand) except -3
+    cdef int code(self, bits.State* state) except -3
 
     @cython.locals(table=MaterialTable, slot=int64_t, reader=TableReader, entry=int)
-    cpdef int stretch(self, uint32_t own, uint32_t opp, int own_hand, int opp_hand) except -3
+    cdef int stretch(self, bits.State* state) except -3
 
     @cython.locals(table=MaterialTable)
-    cdef bint looks_ahead(self, uint32_t own, uint32_t opp, int own_hand, int opp_hand) except -1
+    cdef bint looks_ahead(self, bits.State* state) except -1
+
+    cpdef object entry(self, Position position)
 
 
 cpdef int key(int own, int opp, int own_hand, int opp_hand) noexcept nogil
+
+cdef int material_of(bits.State* state) noexcept nogil
 
 
 @cython.final
@@ -85,8 +90,8 @@ cdef class Census:
     cpdef bint sweep(self, Reached table, int64_t first, int64_t last) except -1
 
     @cython.locals(
-        own=uint32_t, weight=int64_t, value=int, moves=cython.int[1344], later=Reached, known=int,
-        index=int, moved=uint32_t, left=uint32_t, hand=int,
+        state=bits.State[1], after=bits.State[1], weight=int64_t, value=int,
+        moves=cython.int[1344], later=Reached, known=int, index=int,
     )
     cdef _visit(self, Reached table, int64_t row, uint32_t opp, int sides)
 

@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from mill_common.errors import InputError
 from mill_engine import bits
+from mill_engine.position import Position
 from mill_engine.rules import Rules
 from mill_engine.solving import packing
 from mill_engine.solving.index import Indexer, TableLayout, indexer_for, zeros
@@ -49,6 +50,14 @@ class TableFigures(NamedTuple):
     losses: int
     spoiled: int  # of the wins and losses
     longest: int  # the highest level, less 1
+
+
+class Entry(NamedTuple):
+    """What a `Tablebase` has for a position, draw rules aside."""
+
+    value: int
+    code: int
+    stretch: int
 
 
 class StoredTable(Protocol):
@@ -129,10 +138,10 @@ class MaterialTable:
         self.stretches = TableReader(stretches) if stretches else None
         self.limited = TableReader(limited) if limited else None
 
-    def slot(self, own: int, opp: int) -> int:
+    def slot(self, state: bits.State) -> int:
         if self.layout is None:  # indexing a large table's rows takes a moment
             self.layout = TableLayout(self.indexer, self.material.own, self.material.opp)
-        return self.layout.slot(own, opp)
+        return self.layout.slot(state.own, state.opp)
 
 
 class Tablebase:
@@ -144,66 +153,76 @@ class Tablebase:
         self.tables = {key(m.own, m.opp, m.own_hand, m.opp_hand): tables[m] for m in tables}
         self.most_pieces = max([sum(material) for material in tables], default=0)
 
-    def find(self, own: int, opp: int, own_hand: int, opp_hand: int) -> MaterialTable | None:
-        return self.tables.get(key(bits.count(own), bits.count(opp), own_hand, opp_hand))
+    def find(self, state: bits.State) -> MaterialTable | None:
+        return self.tables.get(material_of(state))
 
-    def value(self, own: int, opp: int, own_hand: int, opp_hand: int) -> int:
+    def value(self, state: bits.State) -> int:
         """-1 if no table has the position, 0 for a draw, LOSS or WIN. The quickest to read."""
-        if bits.count(own) + own_hand < self.fewest:
+        if bits.count(state.own) + state.own_hand < self.fewest:
             return packing.LOSS
-        table = self.find(own, opp, own_hand, opp_hand)
+        table = self.find(state)
         if table is None:
             return -1
         reader = table.limited if table.lengths is None else table.lengths
-        return -1 if reader is None else reader.value(table.slot(own, opp))
+        return -1 if reader is None else reader.value(table.slot(state))
 
-    def code(self, own: int, opp: int, own_hand: int, opp_hand: int) -> int:
+    def code(self, state: bits.State) -> int:
         """-1 if no table has the position."""
-        if bits.count(own) + own_hand < self.fewest:
+        if bits.count(state.own) + state.own_hand < self.fewest:
             return 1
-        table = self.find(own, opp, own_hand, opp_hand)
+        table = self.find(state)
         if table is not None and table.lengths is not None:
-            return table.lengths.level(table.slot(own, opp))
+            return table.lengths.level(table.slot(state))
         if table is None or table.limited is None:
             return -1
-        value = table.limited.value(table.slot(own, opp))
-        if value == packing.LOSS and self.rules.board_ending(own, opp, own_hand) != bits.ONGOING:
+        value = table.limited.value(table.slot(state))
+        if value == packing.LOSS and self.rules.board_ending(state) != bits.ONGOING:
             return 1
         return packing.UNTIMED + value if value else 0
 
-    def stretch(self, own: int, opp: int, own_hand: int, opp_hand: int) -> int:
+    def stretch(self, state: bits.State) -> int:
         """The stretch of a won or lost position; -1 for any other.
 
         A table that was solved under the quiet limit looks ahead: its winner hurries only to
         conversions after which the win still stands, and a spoiled result has a stretch that is
         longer than the limit.
         """
-        if bits.count(own) + own_hand < self.fewest:
+        if bits.count(state.own) + state.own_hand < self.fewest:
             return 0
-        table = self.find(own, opp, own_hand, opp_hand)
+        table = self.find(state)
         if table is None:
             return -1
-        slot = table.slot(own, opp)
+        slot = table.slot(state)
         reader = table.stretches if table.limited is None else table.limited
         if reader is None:
-            entry = self.value(own, opp, own_hand, opp_hand)
+            entry = self.value(state)
         else:
             entry = reader.entry(slot)
             if entry and reader.has_low:
                 return reader.level(slot) - 1
         if entry == packing.SPOILED:
             return self.rules.quiet_limit + 1
-        return int(self.rules.board_ending(own, opp, own_hand) == bits.ONGOING) if entry else -1
+        return int(self.rules.board_ending(state) == bits.ONGOING) if entry else -1
 
-    def looks_ahead(self, own: int, opp: int, own_hand: int, opp_hand: int) -> bool:
-        """Whether the position's table was solved under the quiet limit."""
-        table = self.find(own, opp, own_hand, opp_hand)
+    def looks_ahead(self, state: bits.State) -> bool:
+        """Whether its stretch vouches for all later ones, as under the quiet limit it does."""
+        table = self.find(state)
         return table is not None and table.limited is not None
+
+    def entry(self, position: Position) -> Entry:
+        """All three, for a caller in Python."""
+        return Entry(
+            self.value(position._state), self.code(position._state), self.stretch(position._state)
+        )
 
 
 def key(own: int, opp: int, own_hand: int, opp_hand: int) -> int:
     """A material as one number."""
     return own | opp << 6 | own_hand << 12 | opp_hand << 18
+
+
+def material_of(state: bits.State) -> int:
+    return key(bits.count(state.own), bits.count(state.opp), state.own_hand, state.opp_hand)
 
 
 class Reached:
@@ -232,8 +251,8 @@ class Census:
             key(m.own, m.opp, m.own_hand, m.opp_hand): Reached(indexer, m) for m in materials
         }
         self.wins = self.draws = self.losses = 0
-        first = self.marks_of(start[0].bit_count(), start[1].bit_count(), start[2], start[3])
-        self._reach(first, start[0], start[1], 1)
+        first = self.marks_of(start.own.bit_count(), start.opp.bit_count(), *start[2:4])
+        self._reach(first, start.own, start.opp, 1)
 
     def marks_of(self, own: int, opp: int, own_hand: int, opp_hand: int) -> Reached:
         return self.places[key(own, opp, own_hand, opp_hand)]
@@ -257,29 +276,30 @@ class Census:
         return found
 
     def _visit(self, table: Reached, row: int, opp: int, sides: int) -> None:
-        own = table.layout.classes.leaders[row]
+        state = bits.blank()
+        state.own, state.opp = table.layout.classes.leaders[row], opp
+        state.own_hand, state.opp_hand = table.own_hand, table.opp_hand
         weight = table.layout.classes.orbits[row] * bits.count(sides)
-        value = self.values.value(own, opp, table.own_hand, table.opp_hand)
+        value = self.values.value(state)
         if value == packing.WIN:
             self.wins += weight
         elif value == packing.LOSS:
             self.losses += weight
         else:
             self.draws += weight
-        if self.rules.board_ending(own, opp, table.own_hand) != bits.ONGOING:
+        if self.rules.board_ending(state) != bits.ONGOING:
             return
         if not bits.compiled():
             moves = [0] * 1344
+        after = bits.blank()
         later = table
         known = -1
-        for index in range(self.rules.generate(own, opp, table.own_hand, moves, 0)):
-            moved = bits.own_after(own, moves[index])
-            left = bits.opp_after(opp, moves[index])
-            hand = bits.hand_after(table.own_hand, moves[index])
-            if known != 2 * hand + (left == opp):
-                known = 2 * hand + (left == opp)
-                later = self.marks_of(bits.count(left), bits.count(moved), table.opp_hand, hand)
-            self._reach(later, left, moved, sides >> 1 | (sides & 1) << 1)
+        for index in range(self.rules.generate(state, moves, 0)):
+            self.rules.apply(state, moves[index], after)
+            if known != material_of(after):
+                known = material_of(after)
+                later = self.places[known]
+            self._reach(later, after.own, after.opp, sides >> 1 | (sides & 1) << 1)
 
     def _reach(self, table: Reached, own: int, opp: int, sides: int) -> None:
         table.marks[table.layout.slot(own, opp)] |= sides
