@@ -33,7 +33,9 @@ def test_a_small_study_is_written_whole_and_simulate_repeats_its_rows(tmp_path):
     rows = list(csv.DictReader((tmp_path / "first-move.csv").read_text("utf-8").splitlines()))
     assert [row["bot"] for row in rows if "perfect" in row["bot"]] == list(measure.SKILL)
     assert (tmp_path / "first-move.png").read_bytes().startswith(b"\x89PNG")
-    assert "wins Achi (in 11 turns)" in (tmp_path / "README.md").read_text(encoding="utf-8")
+    assert "| first player wins in 11 turns |" in (tmp_path / "README.md").read_text(
+        encoding="utf-8"
+    )
 
     for row in rows[2], rows[-1]:
         flags = [f"--{key}={row[key]}" for key in ("bot", "games", "seed")]

@@ -1,10 +1,12 @@
 """The rows of `arena solve`, and the exact value of a position."""
 
 import math
-from collections.abc import Callable
+from collections import defaultdict, deque
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
+from arena.analysis.opening_values import RandomOpening, random_openings
 from arena.system import usable_cores
 from mill_common import checks
 from mill_common.errors import UsageError, WrongTypeError
@@ -22,6 +24,7 @@ from mill_engine.variant import Variant
 Row = dict[str, Any]
 
 COUNTS = ("positions", "wins", "draws", "losses")
+SHARES = {"win": "first_wins_share", "draw": "draws_share", "loss": "second_wins_share"}
 _BEST_FIRST = {"win": 0, None: 1, "draw": 2, "loss": 3}
 _WORTH_SAYING = 5  # seconds of one core, from which a build states its cost
 
@@ -52,51 +55,89 @@ def _oracle_at(position: Position) -> Oracle | None:
 
 
 def solve_rows(
-    variant: Variant,
+    variants: Sequence[Variant],
     *,
     position: Position | str | None = None,
     endgames: int | None = None,
+    after_turns: int | None = None,
     workers: int | None = None,
     progress: BuildProgress = quietly,
     warn: Callable[[str], None] = lambda _: None,
     note: Callable[[str], None] = lambda _: None,
 ) -> list[Row]:
-    """Builds the tables that are missing. Gives one row, or with `endgames` a row per table.
+    """Builds the tables that are missing. Gives a row per variant, or with `endgames` per table.
 
     `note` is told what a long build will cost before it starts. Unless only a position is asked
     for, every block of the tables that are there is checked first.
     """
-    if position is not None and endgames is not None:
-        raise UsageError("give --position or --endgames, not both")
+    flags = {"--position": position, "--endgames": endgames, "--after-turns": after_turns}
+    given = [flag for flag, value in flags.items() if value is not None]
+    if len(given) > 1:
+        raise UsageError(f"give {given[0]} or {given[1]}, not both")
+    if not variants:
+        raise UsageError("give a variant to solve")
+    if given and after_turns is None and len(variants) > 1:
+        raise UsageError(f"{given[0]} takes one variant, and {len(variants)} are given")
     endgames = None if endgames is None else checks.whole("endgames", endgames, 0, math.inf)
     threads = (
         usable_cores()
         if workers is None
         else checks.whole("--workers", workers, 1, checks.MAX_WORKERS)
     )
-    if position is not None:
-        position = _position_of(variant, position)
-        if position.outcome is not None:
-            return [_position_row(position, None)]
-    else:
-        api.verify_tables(variant, progress)
-    for path in api.damaged_tables(variant):
-        warn(f"{path} is damaged, and will be built again where it is needed")
 
     def announce(cost: Forecast) -> None:
         if cost.seconds >= _WORTH_SAYING:
             note(describe_build(cost, min(threads, usable_cores())))
 
-    if endgames is not None:
-        return _endgame_rows(api.solve_endgames(variant, endgames, threads, progress, announce))
+    def look_for_damage(variant: Variant) -> None:
+        if position is None:
+            api.verify_tables(variant, progress)
+        for path in api.damaged_tables(variant):
+            warn(f"{path} is damaged, and will be built again where it is needed")
+
     if position is not None:
+        position = _position_of(variants[0], position)
+        if position.outcome is not None:
+            return [_position_row(position, None)]
+        look_for_damage(variants[0])
         return [_solved_row(position, threads, progress, announce, warn)]
-    oracle, counts = api.solve_game(variant, threads, progress, announce)
-    row = _position_row(Position.start(variant), oracle)
-    if counts is not None:
-        row |= {"positions": sum(counts), **counts._asdict()}
-    odds = api.random_odds(replace(variant, repetitions=0))
-    return [row | {"random_play_without_repetition": odds._asdict() if odds else None}]
+    if endgames is not None:
+        look_for_damage(variants[0])
+        oracle = api.solve_endgames(variants[0], endgames, threads, progress, announce)
+        return _endgame_rows(oracle)
+
+    openings: dict[Variant, list[RandomOpening]] = {}
+    for variant in variants:  # so that nothing is refused after another's long build
+        api.check_game(variant)
+        if after_turns is not None:
+            turns = checks.whole("--after-turns", after_turns, 0, 1000)
+            [openings[variant]] = deque(random_openings(Position.start(variant), turns), maxlen=1)
+    rows = []
+    for variant in variants:
+        look_for_damage(variant)
+        oracle, counts = api.solve_game(variant, threads, progress, announce)
+        row = _position_row(Position.start(variant), oracle)
+        if counts is not None:
+            row |= {"positions": sum(counts), **counts._asdict()}
+        odds = api.random_odds(replace(variant, repetitions=0))
+        row["random_play_without_repetition"] = odds._asdict() if odds else None
+        rows.append(row | (_opening_keys(openings[variant], oracle) if openings else {}))
+    return rows
+
+
+def _opening_keys(openings: list[RandomOpening], oracle: Oracle) -> Row:
+    """The score is None if the value of some opening could not be settled."""
+    chances: defaultdict[str | None, float] = defaultdict(float)
+    for opening in openings:
+        chances[opening.value(oracle)] += opening.chance
+    total = sum(chances.values())
+    score = None if None in chances else (chances["win"] + chances["draw"] / 2) / total
+    return {
+        "after_turns": len(openings[0].moves),
+        "sequences": sum(opening.sequences for opening in openings),
+        **{key: chances[value] / total for value, key in SHARES.items()},
+        "score": score,
+    }
 
 
 def describe_build(cost: Forecast, cores: int) -> str:

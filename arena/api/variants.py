@@ -52,18 +52,21 @@ def simulate(
 
 
 def solve(
-    variant: VariantLike,
+    variant: VariantLike | Iterable[VariantLike],
     *,
     position: Position | str | None = None,
     endgames: int | None = None,
+    after_turns: int | None = None,
     workers: int | None = None,
     workspace: PathLike = ".",
 ) -> pd.DataFrame:
     """The rows of `arena solve`. It builds the tables that are missing, however long that takes."""
+    several = [variant] if variant is None else checks.listed(variant)
     rows = solve_rows(
-        find_variant(variant, path_of("workspace", workspace)),
+        [find_variant(one, path_of("workspace", workspace)) for one in several],
         position=position,
         endgames=endgames,
+        after_turns=after_turns,
         workers=workers,
         warn=warn,
     )

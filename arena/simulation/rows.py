@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from arena.simulation.study import Simulation, Split, StudyResult, reach
+from arena.stats.advantage import SMALL
 from arena.stats.present.numbers import digits_for
 from arena.stats.scores import SIGNIFICANCE, Z95, holm
 from mill_common.words import listing, plural
@@ -115,8 +116,10 @@ def score_verdict(row: Row) -> Iterator[str]:
             yield "Moving first is an advantage in this play."
         elif row["high"] < 0.5:
             yield "Moving second is an advantage in this play."
+        elif _is_small(row["low"] - 0.5, row["high"] - 0.5):
+            yield "No advantage is found for either side, and a score outside that is ruled out."
         else:
-            yield "That shows no advantage for either side."
+            yield "These games cannot tell whether either side has an advantage."
     if row["solved_value"]:
         value = _WITH_PERFECT_PLAY[row["solved_value"]]
         yield f"With perfect play {value}{credit_for(row['solved_by'])}."
@@ -128,18 +131,26 @@ def difference_verdicts(rows: list[Row]) -> Iterator[str]:
     corrected = [row["difference_p_holm"] for row in rows]
     for variant in others:
         bots: dict[str, list[str]] = {"more": [], "less": [], "": []}
+        bounded = []
         for row, p in zip(rows, corrected, strict=True):
-            if row["variant"] == variant:
-                shown = p is not None and p < SIGNIFICANCE
-                way = "" if not shown else "more" if row["difference"] > 0 else "less"
-                bots[way].append(row["bot"])
+            if row["variant"] != variant:
+                continue
+            if p is not None and p < SIGNIFICANCE:
+                bots["more" if row["difference"] > 0 else "less"].append(row["bot"])
+            elif p is not None and _is_small(row["difference_low"], row["difference_high"]):
+                bounded.append(row)
+            else:
+                bots[""].append(row["bot"])
         unsure = bots.pop("")
         found = [f"{way} with {listing(names)}" for way, names in bots.items() if names]
-        if not found:
-            yield f"In {variant} these games cannot tell if the first player scores more or less."
-            continue
-        rest = f"; with {listing(unsure)} these games cannot tell" if unsure else ""
-        yield f"In {variant} the first player scores {', and '.join(found)}{rest}."
+        if found:
+            rest = f"; with {listing(unsure)} these games cannot tell" if unsure else ""
+            yield f"In {variant} the first player scores {', and '.join(found)}{rest}."
+        for row in bounded:
+            yield _ruled_out(row)
+        if unsure and not found:
+            where = f"In {variant} with {listing(unsure)}" if bounded else f"In {variant}"
+            yield f"{where} these games cannot tell if the first player scores more or less."
     if others:
         count = sum(p is not None for p in corrected)
         many = f" The findings are corrected for {count} comparisons; the intervals are not."
@@ -147,6 +158,20 @@ def difference_verdicts(rows: list[Row]) -> Iterator[str]:
             f"A difference is from the same bot's score in {first}, in percentage points."
             + many * (count > 1)
         )
+
+
+def _is_small(low: float, high: float) -> bool:
+    """Whether an interval holds zero, and is narrow enough to say what it rules out."""
+    return -SMALL <= low <= 0 <= high <= SMALL
+
+
+def _ruled_out(row: Row) -> str:
+    low, high = row["difference_low"], row["difference_high"]
+    gain, loss = (f"{100 * abs(end):.{digits_for(low, high)}f}" for end in (high, low))
+    return (
+        f"In {row['variant']} no difference is found with {row['bot']}: a gain of more than {gain} "
+        f"points for the first player, or a loss of more than {loss}, is ruled out."
+    )
 
 
 def cautions(result: StudyResult, rows: list[Row]) -> Iterator[str]:

@@ -13,6 +13,7 @@ from benchmarks.first_move.measure import ERRORS, curves
 from benchmarks.first_move.page import solved_text
 from mill_engine.catalog import get_variant
 
+_COLUMNS = 4
 _LEAST_RANGE = 0.47, 0.58  # so that noise is not blown up to look like an effect
 _TITLE = "How the worth of the first move changes as players get better"
 _SUBTITLE = (
@@ -25,22 +26,24 @@ _SUBTITLE = (
 
 def draw(frame: pd.DataFrame) -> bytes:
     found = curves(frame)
-    columns = math.ceil(len(found) / 2)
+    columns = min(_COLUMNS, len(found))
+    lines = math.ceil(len(found) / columns)
+    height = 1.3 + 2.95 * lines
     with chart_style():
-        figure = Figure((11.5, 7.2), dpi=130)
+        figure = Figure((13, height), dpi=110)
         FigureCanvasAgg(figure)
-        grid = figure.subplots(2, columns, squeeze=False)
-        figure.subplots_adjust(0.07, 0.085, 0.985, 0.79, wspace=0.17, hspace=0.5)
-        for axes, (name, rows) in zip(grid.T.flat, found.items(), strict=False):
+        grid = figure.subplots(lines, columns, squeeze=False)
+        figure.subplots_adjust(0.06, 0.6 / height, 0.985, 1 - 1.5 / height, wspace=0.2, hspace=0.55)
+        for axes, (name, rows) in zip(grid.flat, found.items(), strict=False):
             _panel(axes, name, rows)
-        if len(found) % 2:
-            grid[1, -1].remove()
+        for axes in grid.flat[len(found) :]:
+            axes.remove()
         for axes in grid[:, 0]:
             axes.set_ylabel("First player's score")
-        for axes in grid[1]:
+        for axes in grid.flat[len(found) - columns : len(found)]:
             axes.set_xlabel("Turns made at random, %")
-        figure.text(0.012, 0.975, _TITLE, size=14, weight="bold", va="top")
-        figure.text(0.012, 0.928, _SUBTITLE, color=SOFT, linespacing=1.5, va="top")
+        figure.text(0.012, 1 - 0.18 / height, _TITLE, size=14, weight="bold", va="top")
+        figure.text(0.012, 1 - 0.52 / height, _SUBTITLE, color=SOFT, linespacing=1.5, va="top")
         return finish(grid[0, 0], "first-move", _TITLE).png
 
 

@@ -14,16 +14,18 @@ from arena.simulation.rows import Row, study_rows
 from arena.simulation.study import Split, plan_study
 from arena.stats.scores import SIGNIFICANCE, holm
 from arena.tournament.request import Execution
-from mill_engine.catalog import get_variant
+from mill_engine.catalog import BUILTIN_VARIANTS, get_variant
 from mill_engine.solving.api import known_value
 
-SMALL = ("mlynek", "mlynek-diagonal", "three-mens-morris", "achi")
+SMALL: tuple[str, ...] = ("mlynek", "mlynek-diagonal", "three-mens-morris", "achi")
+SMALL += ("mu-torere", "pong-hau-ki", "umul-gonu", "pat-gonu")
 SOLVED = ("nine-mens-morris", "six-mens-morris", *SMALL)
-VARIANTS = (*SOLVED, "twelve-mens-morris", "lasker-morris")
+VARIANTS = (*SOLVED, *(name for name in BUILTIN_VARIANTS if name not in SOLVED))
 
 ERRORS = (1, 0.7, 0.5, 0.3, 0.2, 0.1, 0.05, 0.02, 0.01, 0)
 SKILL = tuple(f"perfect:error={error}" for error in ERRORS)
-SEARCHERS = {"alphabeta:depth=2": 3000, "alphabeta:depth=4": 800, "alphabeta:nodes=3000": 300}
+SEARCHER = "alphabeta:nodes=3000"  # the one that plays every variant
+SEARCHERS = {"alphabeta:depth=2": 3000, "alphabeta:depth=4": 800, SEARCHER: 300}
 OPENING_TURNS = 2  # after which the searchers are measured a second time
 
 # Here the two seats differ by a few hundredths of a percent under random play.
@@ -55,10 +57,9 @@ def commands(name: str) -> Iterator[Command]:
     yield Command(name, ("greedy",), 100_000 if small else 50_000)
     if small:  # beside the exact odds
         yield Command(f"{name}:repetitions=0", ("random",), 1_000_000)
-    else:
-        for bot, games in SEARCHERS.items():
-            for turns in (0, OPENING_TURNS):
-                yield Command(name, (bot,), games, opening_turns=turns)
+    for bot in [SEARCHER] if small else SEARCHERS:
+        for turns in (0, OPENING_TURNS):
+            yield Command(name, (bot,), SEARCHERS[bot], opening_turns=turns)
 
 
 def play(command: Command, seed: int, execution: Execution) -> Iterator[Row]:

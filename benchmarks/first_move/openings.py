@@ -1,67 +1,46 @@
 """The exact value of every opening of a few turns."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
-import numpy as np
 import pandas as pd
 
-from arena import Color, Position
-from arena.analysis.solving import exact_value
-from arena.learn import Encoding
+from arena import Position
+from arena.analysis.opening_values import random_openings
 from arena.simulation.rows import Row
+from mill_engine.solving.api import oracle_for
 
 TURNS = 4
 VALUES = ("win", "draw", "loss")
-_FOR_THE_OTHER = dict(zip(VALUES, reversed(VALUES), strict=True))
-
-
-@dataclass
-class _Opening:
-    """The sequences of turns that reach one position, or any of its images."""
-
-    position: Position
-    moves: tuple[str, ...]  # the first of them
-    sequences: int = 0
 
 
 def opening_rows(variant: str) -> Iterator[Row]:
-    """A row for each position up to symmetry. `value` is the first player's."""
-    encoding = Encoding(variant)
-    symmetries = np.stack([symmetry.features for symmetry in encoding.symmetries])
-    openings = [_Opening(Position.start(variant), (), 1)]
-    for turns in range(1, TURNS + 1):
-        longer: dict[bytes, _Opening] = {}
-        for opening in openings:
-            for move in opening.position.legal_moves():
-                after = opening.position.play(move)
-                shape = min(image.tobytes() for image in encoding.observe(after)[symmetries])
-                found = longer.setdefault(shape, _Opening(after, (*opening.moves, str(move))))
-                found.sequences += opening.sequences
-        openings = list(longer.values())
-        for opening in openings:
-            value = exact_value(opening.position)
-            if value is None:
-                raise LookupError(f'no table of {variant} has "{opening.position}"')
-            yield {
-                "variant": variant,
-                "turns": turns,
-                "moves": " ".join(opening.moves),
-                "sequences": opening.sequences,
-                "value": value if opening.position.turn is Color.WHITE else _FOR_THE_OTHER[value],
-            }
+    """A row for each opening up to symmetry. `value` is the first player's."""
+    start = Position.start(variant)
+    oracle = oracle_for(start.variant)
+    _, *lengths = random_openings(start, TURNS)
+    for opening in (opening for openings in lengths for opening in openings):
+        value = oracle and opening.value(oracle)
+        if value is None:
+            raise LookupError(f'no table of {variant} has "{opening.position}"')
+        yield {
+            "variant": variant,
+            "turns": len(opening.moves),
+            "moves": " ".join(opening.moves),
+            "sequences": opening.sequences,
+            "value": value,
+            "chance": float(f"{opening.chance:.6g}"),
+        }
 
 
 def shares(openings: pd.DataFrame) -> list[Row]:
-    """For each variant and number of turns, the share of the sequences that has each value."""
+    """For each variant and number of turns, the share of random openings with each value."""
     rows = []
     for (variant, turns), group in openings.groupby(["variant", "turns"], sort=False):
         total = int(group["sequences"].sum())
-        share = {each: group["sequences"][group["value"] == each].sum() / total for each in VALUES}
+        chances = group["chance"] / group["chance"].sum()
+        share = {each: chances[group["value"] == each].sum() for each in VALUES}
         score = share["win"] + share["draw"] / 2
         rows.append(
-            {"variant": variant, "turns": turns, "positions": len(group), "sequences": total}
-            | share
-            | {"score": score}
+            {"variant": variant, "turns": turns, "sequences": total} | share | {"score": score}
         )
     return rows

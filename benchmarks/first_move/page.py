@@ -9,7 +9,7 @@ import pandas as pd
 
 from arena.stats.present.numbers import percent, score_and_interval
 from benchmarks.first_move import openings
-from benchmarks.first_move.measure import OPENING_TURNS, SEARCHERS, VARIANTS, curves
+from benchmarks.first_move.measure import OPENING_TURNS, SEARCHER, SEARCHERS, VARIANTS, curves
 from mill_common.words import listing
 from mill_engine.catalog import get_variant
 from mill_engine.solving.api import credit_for
@@ -29,9 +29,11 @@ def write(frame: pd.DataFrame, values: pd.DataFrame) -> str:
         keep_trailing_newline=True,
     )
     environment.filters |= {"title_of": _title, "score": _score, "percent": percent}
-    environment.filters |= {"claimed": _claimed, "thousands": "{:,}".format}
+    environment.filters |= {"claimed": _claimed, "thousands": "{:,}".format, "course": course}
     shares = openings.shares(values)
     return environment.get_template("README.md").render(
+        answers=list(_answers(others)),
+        searcher=SEARCHER,
         findings=list(findings(main, shares)),
         curves={name: rows.to_dict("records") for name, rows in curves(main).items()},
         shares=shares,
@@ -51,16 +53,12 @@ def solved_text(row: _Row) -> str:
 
 
 def findings(frame: pd.DataFrame, shares: list[dict[str, Any]]) -> Iterator[str]:
-    for name, rows in curves(frame).items():
-        yield f"**{_title(name)}.** " + course(rows.to_dict("records"))
-    random = frame[frame["bot"] == "random"].to_dict("records")
-    yield "**With perfect play** " + _solved(random)
-    yield "**With random play** " + _leads(random)
     longest = [row for row in shares if row["turns"] == openings.TURNS]
     scores = (f"{row['score']:.1%} in {_title(row['variant'])}" for row in longest)
+    most = len(VARIANTS)
     yield (
         f"**Random openings change the question.** After {openings.TURNS} random turns, "
-        f"perfect players give the first player {listing(scores)}."
+        f"perfect players give the first player {listing(scores, most)}."
     )
     searched = frame[frame["bot"].isin(list(SEARCHERS)) & (frame["opening_turns"] == 0)]
     swings = [
@@ -71,7 +69,7 @@ def findings(frame: pd.DataFrame, shares: list[dict[str, Any]]) -> Iterator[str]
     if swings:
         yield (
             "**A search bot is no scale of skill.** It keeps to the openings that it likes, so a "
-            f"change in how far it looks moves the score {listing(swings)}."
+            f"change in how far it looks moves the score {listing(swings, most)}."
         )
 
 
@@ -95,43 +93,23 @@ def course(rows: Sequence[_Row]) -> str:
     text = f"The first player scores {listing(scores)}."
     if all(row["ahead"] == "neither" for row in rows):
         text += " No level shows a lead at the curve's precision."
-    elif start["ahead"] == "first" and end["ahead"] == "neither":
-        least = min(row["error"] for row in rows if row["ahead"] == "first")
-        text += f" Its lead shows down to {least:.0%} of turns at random, and not below."
+    elif start["ahead"] != "neither" and end["ahead"] == "neither":
+        least = min(row["error"] for row in rows if row["ahead"] == start["ahead"])
+        whose = "Its" if start["ahead"] == "first" else "The second player's"
+        text += f" {whose} lead shows down to {least:.0%} of turns at random, and not below."
     return text
 
 
-def _solved(rows: Sequence[_Row]) -> str:
-    def named(row: _Row) -> str:
-        if row["solved"] == "draw":
-            return _title(row["variant"]) + credit_for(row["solved_by"])
-        return f"{_title(row['variant'])} (in {row['solved_turns']} turns)"
-
-    phrases = {"win": "the first player wins", "loss": "the second player wins"}
-    phrases["draw"] = "the game is a draw in"
-    parts = [
-        f"{phrase} {listing(names)}"
-        for value, phrase in phrases.items()
-        if (names := [named(row) for row in rows if row["solved"] == value])
-    ]
-    unknown = [_title(row["variant"]) for row in rows if row["solved"] not in phrases]
-    return (
-        "; ".join(parts) + "." + (f" We have no value for {listing(unknown)}." if unknown else "")
-    )
-
-
-def _leads(rows: Sequence[_Row]) -> str:
-    phrases = {
-        "first": "the first player is ahead in",
-        "second": "the second player is ahead in",
-        "neither": "no lead is shown in",
-    }
-    parts = [
-        f"{phrase} {listing(names)}"
-        for side, phrase in phrases.items()
-        if (names := [_with_score(row) for row in rows if row["ahead"] == side])
-    ]
-    return "; ".join(parts) + "."
+def _answers(frame: pd.DataFrame) -> Iterator[dict[str, Any]]:
+    """For each variant, its rows of random play and of the search, and its exact value in words."""
+    for name, rows in frame.groupby("variant", sort=False):
+        runs = {(row["bot"], row["opening_turns"]): row for row in rows.to_dict("records")}
+        random = runs["random", 0]
+        exact = solved_text(random) if random["solved"] in _SOLVED_WORDS else "not known"
+        if pd.notna(random["solved_turns"]):
+            exact += f" in {random['solved_turns']} turns"
+        played = random, runs[SEARCHER, 0], runs[SEARCHER, OPENING_TURNS]
+        yield {"variant": name, "played": played, "exact": exact}
 
 
 def _first_moves(values: pd.DataFrame) -> Iterator[dict[str, str]]:
@@ -141,11 +119,6 @@ def _first_moves(values: pd.DataFrame) -> Iterator[dict[str, str]]:
             value: " ".join(rows["moves"][rows["value"] == value]) for value in openings.VALUES
         }
         yield {"variant": str(name)} | moves
-
-
-def _with_score(row: _Row) -> str:
-    score, _ = score_and_interval(row["score"], row["low"], row["high"])
-    return f"{_title(row['variant'])} ({score})"
 
 
 def _score(row: _Row) -> str:

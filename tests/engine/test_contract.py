@@ -27,6 +27,11 @@ OVERRIDDEN = (
     "mlynek:repetitions=2,quiet_limit=0",
     "mlynek:mill=remove,pieces=4",
     "achi:pieces=5,full_board_draws=true",
+    "morabaraba:marks=true,one_time_mills=true,slide_while_placing=true",
+    "six-mens-morris:bar_mill_return=true,one_time_mills=true,remove_from_mills=never",
+    "cham-gonu:pieces=13,full_board_draws=true",
+    "pat-gonu:flying=true,repetitions=2",
+    "umul-gonu:repetitions=2",
 )
 every_variant = pytest.mark.parametrize("name", ALL_VARIANTS + OVERRIDDEN, ids=short_name)
 rngs = st.randoms(use_true_random=True)
@@ -34,12 +39,14 @@ GRID = [file + rank for file, rank in product("abcdef", ("1", "2", "3", "9", "10
 
 
 def twin_of(position):
+    """For the start, or a position that remembers nothing."""
     return NaiveGame(
         position.variant.to_dict(),
         {color.value: position.pieces(color) for color in Color},
         {color.value: position.in_hand(color) for color in Color},
         position.turn.value,
         position.quiet_turns,
+        is_start=position == Position.start(position.variant),
     )
 
 
@@ -48,8 +55,11 @@ def check_agreement(position, twin):
     assert sorted(moves) == sorted(twin.legal_moves())
     outcome = position.outcome
     assert (outcome and (outcome.winner and outcome.winner.value, outcome.reason)) == twin.outcome()
-    state = [(list(position.pieces(color)), position.in_hand(color)) for color in Color]
-    assert (state, position.turn.value) == twin.state()
+    assert (position.turn.value, set(position.marked)) == (twin.turn, twin.marked)
+    for color in Color:
+        assert list(position.pieces(color)) == sorted(twin.pieces[color.value])
+        assert position.in_hand(color) == twin.hands[color.value]
+        assert set(map(frozenset, position.spent_mills(color))) == twin.spent[color.value]
     assert (position.quiet_turns, position.repetitions) == (twin.quiet, twin.occurrences())
     if moves:
         assert perft(position, 1) == len(moves)
@@ -62,17 +72,21 @@ def check_game(position, rng):
     twin = twin_of(position)
     for move in moves:
         check_agreement(position, twin)
+        if len(str(position).split()) > 5 and rng.random() < 0.1:
+            check_refusals(position, rng, twin)
         position = position.play(move)
         twin.play(move)
     check_agreement(position, twin)
     assert position.outcome is not None
 
 
-def check_refusals(position, rng):
+def check_refusals(position, rng, twin=None):
     """Near misses of legal moves, and moves at random, are played only if they are legal."""
-    legal = twin_of(position).legal_moves()
+    twin = twin or twin_of(position)
+    legal = twin.legal_moves()
     points = position.variant.points
     steps = [move.partition("x")[0] for move in sorted(legal)[:: len(legal) // 10 + 1]]
+    steps += ["-".join(filter(None, step)) for step in twin.barred_steps()]
     steps += [*points, *(f"{rng.choice(points)}-{rng.choice(points)}" for _ in range(30))]
     for move in steps + [f"{step}x{rng.choice(points)}" for step in steps]:
         if move in legal:
@@ -135,6 +149,14 @@ def made_up_variants(draw):
     }
     if rules["mill"] == "remove":
         rules["remove_from_mills"] = draw(st.sampled_from(["last-resort", "always", "never"]))
+        rules |= {key: draw(st.booleans()) for key in ("marks", "bar_mill_return")}
+        rules["one_time_mills"] = len(rules["mills"]) <= 32 and draw(st.booleans())
+        rules["endgame_quiet_limit"] = draw(st.sampled_from([0, 1, 4]))
+    if draw(st.booleans()):
+        third = len(points) // 3
+        rules["homes"] = [points[:third], points[third : 2 * third]]
+        rules["enter_beside_opponent"] = rng.sample(points, 2)
+        rules["barred_first_turns"] = rng.sample(points, 2)
     try:
         return Variant.from_dict(rules)
     except VariantError:
@@ -171,6 +193,7 @@ def test_only_legal_moves_can_be_played(name, rng):
 def test_text_and_pickle_give_the_position_back(name, rng):
     position = reached(name, rng)
     signs = {point: color.name[0] for color in Color for point in position.pieces(color)}
+    signs |= dict.fromkeys(position.marked, "X")
     assert str(position).split()[0] == rows(position.variant, signs)
     read, unpickled = Position.parse(name, str(position)), pickle.loads(pickle.dumps(position))
     for copy in (read, unpickled):

@@ -71,7 +71,7 @@ def test_a_variant_can_start_from_a_fen():
     [
         (" 0 0 1", "", "17 fields or more, and this has 14"),
         ("*O", "O", "three rings of eight signs"),
-        ("*O", "XO", "X marks a point"),
+        ("*O", "XO", "X is a marked point, which only a variant with"),
         (" b ", " x ", "side to move"),
         ("p p", "p 1", "phase and action"),
         ("p p", "p r", "middle of a turn"),

@@ -160,7 +160,7 @@ def test_an_illegal_move_is_told_the_rule_that_it_breaks(variant, moves, move, r
     [
         ("mlynek", "W../.B./...", "it needs the board, the side to move"),
         ("mlynek", "W../.B. w 2 2 0", "in the shape .../.../..."),
-        ("mlynek", "X../.B./... w 2 2 0", 'not "X"'),
+        ("mlynek", "O../.B./... w 2 2 0", 'not "O"'),
         ("mlynek", "W../.B./... x 2 2 0", "w or b"),
         ("mlynek", "W../.B./... w -1 2 0", "whole numbers"),
         ("mlynek", "W../.B./... w 3 2 0", "white has 4 pieces"),

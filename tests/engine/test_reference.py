@@ -5,21 +5,20 @@ import json
 import pytest
 
 from arena import Position
-from mill_engine.catalog import BUILTIN_VARIANTS
 from mill_engine.position import perft
 from samples import COUNTS, DATA
 
 CASES = json.loads((DATA / "rule-cases.json").read_text())
 
 
-@pytest.mark.parametrize("variant", BUILTIN_VARIANTS)
+@pytest.mark.parametrize("variant", COUNTS)
 def test_perft_gives_every_reference_count(variant):
     expected = COUNTS[variant]["perft"]
     start = Position.start(variant)
     assert [perft(start, depth + 1) for depth in range(len(expected))] == expected
 
 
-@pytest.mark.parametrize("variant", BUILTIN_VARIANTS)
+@pytest.mark.parametrize("variant", COUNTS)
 def test_making_the_last_turn_gives_the_same_count(variant):
     assert perft(Position.start(variant), 5, bulk=False) == COUNTS[variant]["perft"][4]
 

@@ -31,10 +31,11 @@ def changed(base, **changes):
     return Variant.from_dict(get_variant(base).to_dict() | {"name": "mine"} | changes)
 
 
+RING_OF_FOUR = Variant.from_dict({"name": "ring", "lines": RING, "pieces": 4, "flying": True})
 ODD_VARIANTS = {
     "removals": get_variant("achi:mill=remove"),
     "safe mills": get_variant("achi:mill=remove,remove_from_mills=never"),
-    "flying": Variant.from_dict({"name": "ring", "lines": RING, "pieces": 4, "flying": True}),
+    "flying": RING_OF_FOUR,
     "sliding while placing": Variant.from_dict(
         {"name": "ring", "lines": RING, "pieces": 3, "slide_while_placing": True}
     ),
@@ -44,6 +45,13 @@ ODD_VARIANTS = {
     "uneven hands": changed("achi", start="B.B/.B./... w 3 0 0"),
     "pong hau ki": get_variant(DATA / "variants" / "pong-hau-ki.toml"),
     "mu torere": get_variant(DATA / "variants" / "mu-torere.toml"),
+    "a guarded centre": get_variant("mu-torere"),
+    "a barred first turn": get_variant("umul-gonu"),
+    "homes": get_variant("pat-gonu"),
+    "marks": get_variant("achi:mill=remove,marks=true"),
+    "spent mills and no way back": changed(
+        RING_OF_FOUR, one_time_mills=True, bar_mill_return=True, start="WW./B./B.. w 2 2 0"
+    ),
     "32 points": changed(DATA / "variants" / "four-squares.toml", mill="none", pieces=1),
 }
 
@@ -214,6 +222,9 @@ def test_a_position_that_play_cannot_reach_is_solved_too():
         "achi:quiet_limit=14",
         "achi:quiet_limit=12,repetitions=2",
         "achi:mill=remove,quiet_limit=4,repetitions=2",
+        "achi:mill=remove,quiet_limit=6,repetitions=2,endgame_quiet_limit=2,bar_mill_return=true",
+        "mu-torere:quiet_limit=5,repetitions=2",
+        "pat-gonu:quiet_limit=12,repetitions=2",
     ],
 )
 def test_values_under_the_draw_rules_equal_those_of_a_full_search(name):
@@ -267,8 +278,10 @@ def test_random_odds_are_the_reference_ones_and_only_without_repetition(name):
         replace(ODD_VARIANTS["sliding while placing"], repetitions=0, quiet_limit=2),
         replace(ODD_VARIANTS["flying"], repetitions=0, quiet_limit=3),
         changed("mlynek", repetitions=0, quiet_limit=9, start="WB./BW./.BW w 0 0 4"),
+        replace(RING_OF_FOUR, repetitions=0, quiet_limit=4, endgame_quiet_limit=2),
+        get_variant("umul-gonu:repetitions=0"),
     ],
-    ids=["sliding while placing", "removals", "a start with quiet turns"],
+    ids=["sliding while placing", "removals", "a start with quiet turns", "endgame", "umul"],
 )
 def test_random_odds_equal_a_sum_over_all_games(variant):
     @cache

@@ -14,6 +14,7 @@ from arena import Position
 from arena.analysis.solving import exact_moves, exact_value, solve_rows
 from mill_engine import machine
 from mill_engine.catalog import get_variant
+from mill_engine.position import from_state
 from mill_engine.solving import api as solved
 from mill_engine.solving.plan import LENGTHS, Material
 from mill_engine.solving.storage import TableCache
@@ -110,11 +111,11 @@ def test_a_damaged_block_is_named_and_never_read_as_a_value(cache, at):
 
 @pytest.mark.parametrize("asked", [{"endgames": 3}, {"position": "WW./B.W/...B/.../..B w 0 0 0"}])
 def test_solve_finds_a_damaged_block_by_itself_and_builds_the_table_again(cache, asked):
-    rows = solve_rows(VARIANT, **asked)
+    rows = solve_rows([VARIANT], **asked)
     path = cache.path(Material(3, 3), LENGTHS)
     sound = spoil(path, -3)
     warnings = []
-    assert solve_rows(VARIANT, **asked, warn=warnings.append) == rows
+    assert solve_rows([VARIANT], **asked, warn=warnings.append) == rows
     assert [text.split(" is damaged")[0] for text in warnings] == [str(path)]
     assert path.read_bytes() == sound
 
@@ -139,7 +140,7 @@ def test_a_table_that_cannot_be_read_just_now_is_not_called_damaged(cache, monke
     solved.solve_game(FOUR)
     start, files = Position.start(FOUR), cache.listing()
     assert available(FOUR)  # the headers are read, and no block is
-    asks = (exact_value, solved.oracle_for(FOUR).probe, lambda _: solve_rows(FOUR))
+    asks = (exact_value, solved.oracle_for(FOUR).probe, lambda _: solve_rows([FOUR]))
     with monkeypatch.context() as patch:
         patch.setattr(Path, "open", failing(code))
         for ask in asks:
@@ -194,7 +195,7 @@ def test_tables_of_format_1_are_read_and_built_upon(cache, tmp_path, monkeypatch
         tablebase = solved.oracle_for(VARIANT).tablebase
         sets = [sum(1 << n for n in points) for points in combinations(range(16), 3)]
         states = [(a, b, 0, 0) for a in sets[::7] for b in sets if not a & b]
-        return [(tablebase.value(*s), tablebase.code(*s), tablebase.stretch(*s)) for s in states]
+        return [tablebase.entry(from_state(VARIANT, state)) for state in states]
 
     tallies = solved.solve_endgames(VARIANT, 4).tallies
     fresh = {file.name: file.read_bytes() for file in cache.folder.glob("?v?.*")}

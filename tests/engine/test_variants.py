@@ -8,7 +8,7 @@ import pytest
 from arena import Position, Variant, VariantError
 from mill_engine.catalog import BUILTIN_VARIANTS, get_variant
 from mill_engine.symmetry import point_classes, symmetries
-from played import ALL_VARIANTS, USER_VARIANTS, short_name
+from played import ALL_VARIANTS, USER_VARIANTS, USER_VARIANTS, short_name
 
 GOOD = {"lines": '["a1 b1 c1", "a1 a2 a3", "a3 b2 c1"]', "pieces": "3"}
 MANY = [f"{file}{rank}" for file in "abcdef" for rank in range(1, 7)]
@@ -153,13 +153,15 @@ def test_a_variant_travels_whole(name):
 
 def test_variants_are_equal_when_their_rules_are():
     assert get_variant("three-mens-morris:pieces=4") == get_variant("achi")
-    assert len({get_variant(name) for name in ALL_VARIANTS}) == len(ALL_VARIANTS)
+    assert get_variant(USER_VARIANTS[0]) == get_variant("pong-hau-ki")
+    assert len({get_variant(name) for name in ALL_VARIANTS}) == len(ALL_VARIANTS) - 1
 
 
 @pytest.mark.parametrize(
     ("name", "count"),
     # With diagonals and no mills the 3×3 board is a wheel, whose corners and edges are alike.
-    list(zip(ALL_VARIANTS, [8, 16, 16, 8, 8, 16, 16, 16, 2, 16, 16, 1], strict=True)),
+    # A limit on moves leaves only the symmetries that keep it.
+    list(zip(ALL_VARIANTS, [8, 16, 16, 8, 8, *[16] * 8, 2, 1, 8, 2, 16, 16, 1], strict=True)),
     ids=lambda value: short_name(str(value)),
 )
 def test_symmetries_form_the_boards_group(name, count):

@@ -14,7 +14,13 @@ from PIL import Image
 import arena
 from arena import ArenaError, Position
 from arena.records.loading.sources import load_games
-from arena.simulation.rows import cautions, difference, difference_verdicts, study_rows
+from arena.simulation.rows import (
+    cautions,
+    difference,
+    difference_verdicts,
+    score_verdict,
+    study_rows,
+)
 from arena.simulation.study import Split, StudyResult, plan_study, stream_study
 from arena.stats.scores import score_interval
 from arena.tournament.request import Execution
@@ -106,12 +112,43 @@ def test_the_sentences_claim_only_what_survives_the_correction():
     found = {"a": (0.1, 0.004), "b": (-0.1, 0.004), "c": (0.1, 0.06), "d": (0.1, 0.06)}
     rows = [{"variant": "old", "difference_p_holm": None}] + [
         {"variant": "new", "bot": bot, "difference": change, "difference_p_holm": p}
+        | {"difference_low": change - 0.09, "difference_high": change + 0.09}
         for bot, (change, p) in found.items()
     ]
     assert next(difference_verdicts(rows)) == (
         "In new the first player scores more with a, and less with b; "
         "with c and d these games cannot tell."
     )
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "words"),
+    [
+        (
+            -0.005,
+            0.001,
+            "In new no difference is found with a: a gain of more than 0.1 points for the first "
+            "player, or a loss of more than 0.5, is ruled out.",
+        ),
+        (-0.2, 0.05, "In new these games cannot tell if the first player scores more or less."),
+        (0.001, 0.005, "In new these games cannot tell if the first player scores more or less."),
+    ],
+    ids=["narrow", "wide", "clear of zero, but not after the correction"],
+)
+def test_a_narrow_interval_round_zero_says_what_it_rules_out(low, high, words):
+    row = {"variant": "new", "bot": "a", "difference": (low + high) / 2, "difference_p_holm": 0.2}
+    rows = [{"variant": "old", "difference_p_holm": None}]
+    rows.append(row | {"difference_low": low, "difference_high": high})
+    assert list(difference_verdicts(rows))[:-1] == [words]
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "words"),
+    [(0.49, 0.51, "a score outside that is ruled out."), (0.2, 0.7, "cannot tell whether")],
+)
+def test_no_advantage_is_found_only_by_enough_games(low, high, words):
+    row = {"score": 0.5, "low": low, "high": high, "solved_value": None}
+    assert words in " ".join(score_verdict(row))
 
 
 def test_a_row_has_the_corrected_p_value_that_its_sentence_rests_on():
@@ -163,7 +200,8 @@ def test_the_command_prints_a_table_for_each_bot_and_draws_the_chart(workspace):
     ]
     low, high = (100 * rows[3][key] for key in ("difference_low", "difference_high"))
     assert line.endswith(f"{low:+.1f} to {high:+.1f}")
-    assert "scores less with greedy; with random these games cannot tell." in done.stdout
+    assert "the first player scores less with greedy." in done.stdout
+    assert "no difference is found with random: a gain of more than" in done.stdout
     with Image.open("charts/mills.PNG") as chart:
         assert (chart.format, chart.width > chart.height) == ("PNG", True)
 

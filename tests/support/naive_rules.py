@@ -62,6 +62,9 @@ class NaiveGame:
     def steps(self):
         return (step for step in self.steps_without_limits() if self.allows(*step))
 
+    def barred_steps(self):
+        return sorted(set(self.steps_without_limits()) - set(self.steps()), key=str)
+
     def steps_without_limits(self):
         own, hand = self.pieces[self.turn], self.hands[self.turn]
         flies = self.rules["flying"] and len(own) == 3 and hand == 0

@@ -122,7 +122,9 @@ def perft_command(variant: str, depth: int, text: str | None, divide: bool) -> N
 
 
 @click.command("solve")
-@click.argument("variant", shell_complete=complete_variant)
+@click.argument(
+    "variants", metavar="VARIANT...", nargs=-1, required=True, shell_complete=complete_variant
+)
 @click.option(
     "--position",
     metavar="TEXT",
@@ -135,23 +137,31 @@ def perft_command(variant: str, depth: int, text: str | None, divide: bool) -> N
     help="Build only the tables with empty hands and up to N pieces a side.",
 )
 @click.option(
+    "--after-turns",
+    type=int,
+    metavar="N",
+    help="Also give the share of random openings of N turns that each side wins by force.",
+)
+@click.option(
     "--workers",
     type=click.IntRange(1, 1024),
     metavar="N",
     help="Threads to build with.  [default: the usable cores]",
 )
 @format_option
-def solve_command(variant: str, output_format: str, **flags: Any) -> None:
+def solve_command(variants: tuple[str, ...], output_format: str, **flags: Any) -> None:
     """Find the exact value of a variant and of each move.
 
-    VARIANT is a name or a .toml file, with any overrides. Small variants are solved on the spot.
-    The tables of larger ones are kept in your cache folder (or $MILL_ARENA_CACHE), where the
-    perfect bot, alphabeta:tables=true, analyze and the reports find them. A long build states
-    its time and size first, and after an interruption goes on from the last finished table.
+    VARIANT is a name or a .toml file, with any overrides. Several are set side by side. Small
+    variants are solved on the spot. The tables of larger ones are kept in your cache folder (or
+    $MILL_ARENA_CACHE), where the perfect bot, alphabeta:tables=true, analyze and the reports find
+    them. A long build states its time and size first, and after an interruption goes on from the
+    last finished table.
 
     \b
     Examples:
       arena solve mlynek
+      arena solve mlynek achi mu-torere --after-turns 2
       arena solve achi --position "W../.B./... w 3 3 0"
       arena solve nine-mens-morris --endgames 4
       arena solve nine-mens-morris
@@ -161,21 +171,52 @@ def solve_command(variant: str, output_format: str, **flags: Any) -> None:
     from mill_engine.rules import describe_engine, is_compiled
     from mill_engine.solving.api import is_small
 
-    rules = find_variant(variant)
-    if not is_compiled() and not is_small(rules):
+    found = [find_variant(variant) for variant in variants]
+    if not is_compiled() and not all(map(is_small, found)):
         warn(describe_engine())
     with progress("Solving", 100) as update:
         rows = solve_rows(
-            rules,
+            found,
             **flags,
             progress=lambda share, status: update(int(100 * share), status),
             warn=warn,
             note=note,
         )
-    if flags["endgames"] is None:
-        show_position(Position.parse(rules, rows[0]["position"]), rows[0], output_format)
+    if flags["endgames"] is not None:
+        show_endgames(found[0], rows, output_format)
+    elif len(found) > 1 or flags["after_turns"] is not None:
+        show_side_by_side(rows, output_format)
     else:
-        show_endgames(rules, rows, output_format)
+        show_position(Position.parse(found[0], rows[0]["position"]), rows[0], output_format)
+
+
+def show_side_by_side(rows: "list[Row]", output_format: str) -> None:
+    from arena.analysis.solving import SHARES
+
+    if output_format != "table":
+        print_rows(rows if output_format == "json" else map(_own_figures, rows), (), output_format)
+        return
+    columns = [Column("variant"), Column("best", "with best play")]
+    turns = rows[0].get("after_turns")
+    if turns is None:
+        columns.append(Column("positions", spec=","))
+    else:
+        titles = "White wins", "drawn", "Black wins", "White's score"
+        columns += map(Column, (*SHARES.values(), "score"), titles, [".1%"] * 4)
+    print_rows((row | {"best": _with_best_play(row)} for row in rows), columns)
+    if turns is not None:
+        say(
+            f"\nThe shares are of the openings of {plural(turns, 'random turn')} that leave the "
+            "game open, with best play from there."
+        )
+        if any(row["score"] is None for row in rows):
+            note("Some openings are so near a draw by rule that the search could not settle them.")
+
+
+def _with_best_play(row: "Row") -> str:
+    words = {"win": "White wins", "draw": "a draw", "loss": "Black wins", None: "not known"}
+    turns = row["turns_to_end"]
+    return words[row["value"]] + (f" in {plural(turns, 'turn')}" if turns else "")
 
 
 def show_endgames(variant: Variant, rows: "list[Row]", output_format: str) -> None:
@@ -216,10 +257,14 @@ def _show_counts(row: "Row") -> None:
         )
 
 
+def _own_figures(row: "Row") -> "Row":
+    nested = "moves", "random_play_without_repetition"
+    return {key: value for key, value in row.items() if key not in nested}
+
+
 def _flattened(row: "Row") -> "Iterator[Row]":
     """A line per move, each with the position's own figures."""
-    shared = {key: value for key, value in row.items() if not isinstance(value, list | dict)}
-    shared.pop("random_play_without_repetition", None)
+    shared = _own_figures(row)
     for move in row["moves"] or [dict.fromkeys(("move", "value", "turns_to_end"))]:
         yield shared | {
             "move": move["move"],

@@ -134,7 +134,7 @@ def solve_game(
     if is_small(variant):
         oracle = _on_the_spot(variant)
     else:
-        _check_game(variant)
+        check_game(variant)
         oracle = _build(variant, [start], threads, progress, announce)
     return oracle, build.count_reachable(oracle, progress) if plan.is_timed(
         variant, start
@@ -177,16 +177,16 @@ def solve_endgames(
 def can_solve(variant: Variant) -> bool:
     """Whether this machine has room to solve the whole game."""
     try:
-        _check_game(variant)
+        check_game(variant)
     except TooLargeError:
-        return is_small(variant)
+        return False
     return True
 
 
 def how_to_build(variant: Variant) -> str:
     """The end of a message about missing tables: the command that builds what can be built."""
     try:
-        _check_game(variant)
+        check_game(variant)
     except TooLargeError as error:
         return str(error)
     return f'"{_solve_command(variant)}" solves it'
@@ -277,7 +277,10 @@ def _build(
     return _oracle_of(variant, [key for key in keys if key[0] in materials])
 
 
-def _check_game(variant: Variant) -> None:
+def check_game(variant: Variant) -> None:
+    """Raises TooLargeError, at once, unless the whole game can be solved on this machine."""
+    if is_small(variant):
+        return
     advice = ""
     if variant.mill == "remove" and not plan.beyond_tables(variant, Material(3, 3)):
         most = min(4, variant.pieces)
