@@ -27,6 +27,10 @@ _NAMES = {
     "nine-mens-morris": "Nine Men's Morris",
     "twelve-mens-morris": "Twelve Men's Morris",
     "lasker-morris": "Lasker Morris",
+    "morabaraba": "Morabaraba",
+    "one-time-mill": "Russian Mill",
+    "cham-gonu": "Cham Gonu",
+    "cheng-san-qi": "Cheng San Qi",
 }
 
 

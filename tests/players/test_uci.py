@@ -8,10 +8,11 @@ import sys
 import pytest
 
 from arena import ArenaError, Color, Position
-from arena.players.seats.uci import read_info, rule_options
+from arena.players.seats.uci import draw_options, read_info, rule_options
 from arena.players.standalone import open_bot
 from duels import after
 from mill_engine.catalog import get_variant
+from mill_engine.variant import Variant
 from running import logs, play, write
 from samples import DATA
 
@@ -66,6 +67,34 @@ def test_a_uci_engine_is_given_each_variants_rules_in_turn(engine):
     assert [game.comment for game in games] == [""] * 8
 
 
+def test_a_uci_engine_is_told_of_marks_and_of_the_barred_return(engine):
+    variants = ["cham-gonu", "morabaraba", "cheng-san-qi", "morris"]
+    games = play("mill", "random", variants=variants, opening_turns=2)
+    assert [game.comment for game in games] == [""] * 8
+
+
+@pytest.mark.parametrize(("variant", "limit"), [("morabaraba", 10), ("morris:quiet_limit=60", 60)])
+def test_a_uci_engine_is_told_the_endgames_quiet_limit(engine, variant, limit):
+    position = Position.start(variant)
+    with open_bot("mill", position.variant) as player:
+        player.choose(position)
+        assert f"EndgameNMoveRule was {limit}\n" in player.driver.seat.take_output()
+
+
+@pytest.mark.parametrize(("quiet", "endgame", "sent"), [(100, 2, 5), (30, 50, 30), (0, 500, 200)])
+def test_the_endgames_limit_stays_within_the_options_range(quiet, endgame, sent):
+    assert draw_options(3, quiet, endgame)["EndgameNMoveRule"] == str(sent)
+
+
+def test_past_the_engines_longest_quiet_limit_a_return_is_still_barred(engine):
+    variant = "morabaraba:quiet_limit=0"
+    free = "W.B/W.B/.../W...B./..B/W../W.. w 0 0 199"
+    barred = free + " w-last=b4-a4"
+    with open_bot("mill:Habit=tires", get_variant(variant)) as player:
+        chosen = [str(player.choose(Position.parse(variant, text))) for text in (free, barred)]
+    assert [move.startswith("a4-b4x") for move in chosen] == [True, False]
+
+
 def test_the_rules_are_those_of_sanmills_own_presets():
     usual = rule_options(get_variant("morris"))
     changes = {
@@ -73,6 +102,8 @@ def test_the_rules_are_those_of_sanmills_own_presets():
         "lasker-morris": {"PiecesCount=10", "MayMoveInPlacingPhase=true"},
         "morris:flying=false": {"MayFly=false"},
         "morris:remove_from_mills=always": {"MayRemoveFromMillsAlways=true"},
+        "morris:bar_mill_return=true": {"RestrictRepeatedMillsFormation=true"},
+        "cheng-san-qi": {"MillFormationActionInPlacingPhase=4", "MayFly=false"},
     }
     for variant, changed in changes.items():
         assert (
@@ -86,6 +117,9 @@ def test_the_rules_are_those_of_sanmills_own_presets():
     [
         ("mill", "morris:pieces=7", "only 9 to 12 pieces"),
         ("mill", "morris:remove_from_mills=never", "never removed"),
+        ("mill", "one-time-mill", "counts a mill as spent"),
+        ("mill", "lasker-morris:marks=true", "another rule for marks"),
+        ("plain", "morris:marks=true", 'no option named "MillFormationActionInPlacingPhase"'),
         (
             "plain",
             "lasker-morris",
@@ -97,6 +131,16 @@ def test_rules_beyond_an_engine_are_refused_before_any_game(engine, workspace, b
     with pytest.raises(ArenaError, match=cause):
         play(bot, "random", variants=["morris", variant])
     assert not (workspace / "results").exists()
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [{"homes": ["a1", "g7"]}, {"enter_beside_opponent": "d2"}, {"barred_first_turns": ["d2"]}],
+)
+def test_a_rule_without_an_option_is_refused_by_its_key(rule):
+    variant = Variant.from_dict(get_variant("morris").to_dict() | rule)
+    with pytest.raises(ArenaError, match=f'no option for the rule "{next(iter(rule))}"'):
+        rule_options(variant)
 
 
 @pytest.mark.parametrize(

@@ -87,3 +87,19 @@ def test_sanmills_own_export_is_written_back_with_its_variant_and_ply_count():
     written = run("games", path, "--format", "pgn", "--sanmill").stdout
     theirs = path.read_text().replace("2026.1.2", "2026.01.02").replace('"Sanmill"', '"?"')
     assert written.split() == theirs.split()
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs"),
+    [
+        ("morabaraba", "Morabaraba"),
+        ("one-time-mill", "Russian Mill"),
+        ("cham-gonu", "Cham Gonu"),
+        ("cheng-san-qi", "Cheng San Qi"),
+    ],
+)
+def test_sanmills_name_for_a_variant_is_read_and_written(ours, theirs):
+    tag = f'[Variant "{theirs}"]'
+    Path("game.pgn").write_text(f"{tag}\n\n1. a1 b2 2. a4 b4 3. a7xb2 *\n")
+    assert f'[Variant "{ours}"]' in run("games", "game.pgn", "--format", "pgn").stdout
+    assert tag in run("games", "game.pgn", "--sanmill").stdout

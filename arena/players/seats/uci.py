@@ -13,9 +13,9 @@ from mill_common.errors import InputError, UsageError
 from mill_common.words import did_you_mean, shorten
 from mill_engine.catalog import get_variant
 from mill_engine.color import Color
-from mill_engine.position import Position
+from mill_engine.position import Position, afresh
 from mill_engine.search.policy_bot import COPY, Options, fair_share
-from mill_engine.variant import Variant
+from mill_engine.variant import Variant, special_rules
 
 TIME_OPTION = "time"  # seconds a search; ours, and not passed to the engine
 _SHARE = 0.6  # of the time left: a stopped search still has to answer, and a removal may follow
@@ -34,21 +34,25 @@ USUAL_RULES = {
     "MayMoveInPlacingPhase": "false",
     "MayFly": "true",
     "MayRemoveFromMillsAlways": "false",
+    "MillFormationActionInPlacingPhase": "0",
+    "RestrictRepeatedMillsFormation": "false",
 }
 _DRAW_ON_FULL_BOARD = 4
+_MARK_REMOVED_PIECES = 4
+_SPECIAL_RULES = ("marks", "bar_mill_return", "endgame_quiet_limit")  # those that have an option
 
 
-def draw_options(repetitions: int, quiet_limit: int) -> dict[str, str]:
+def draw_options(repetitions: int, quiet_limit: int, endgame_limit: int) -> dict[str, str]:
     """The nearest that Sanmill has to our draw rules. They only guide its search."""
-    quiet = str(max(10, min(quiet_limit or MOST_QUIET, MOST_QUIET)))
+    quiet = max(10, min(quiet_limit or MOST_QUIET, MOST_QUIET))
     return {
         "ThreefoldRepetitionRule": str(repetitions in (2, 3)).lower(),
-        "NMoveRule": quiet,
-        "EndgameNMoveRule": quiet,
+        "NMoveRule": str(quiet),
+        "EndgameNMoveRule": str(max(5, min(endgame_limit or quiet, quiet))),
     }
 
 
-_NO_DRAWS = draw_options(repetitions=0, quiet_limit=0)
+_NO_DRAWS = draw_options(repetitions=0, quiet_limit=0, endgame_limit=0)
 
 
 class UciSeat(ProgramSeat):
@@ -81,7 +85,8 @@ class UciSeat(ProgramSeat):
                 lack = f'it has no option named "{name}"'
                 raise Forfeit("crash", f"the engine cannot play {variant.name}: {lack}")
         self._change(process, rules)
-        self._suggest(process, draw_options(variant.repetitions, variant.quiet_limit))
+        draws = draw_options(variant.repetitions, variant.quiet_limit, variant.endgame_quiet_limit)
+        self._suggest(process, draws)
         self._increment = start.increment
         is_empty = not variant.start and start.position == Position.start(variant)
         self._start = "startpos" if is_empty else f"fen {start.position.fen()}"
@@ -106,8 +111,7 @@ class UciSeat(ProgramSeat):
         self._change(process, _NO_DRAWS)
         start, position = self._start, self._turn.position
         if position.quiet_turns + 1 >= MOST_QUIET:  # no option lifts that limit
-            unquiet = Position.parse(position.variant, str(position).rpartition(" ")[0] + " 0")
-            start, played = f"fen {unquiet.fen()}", []
+            start, played = f"fen {afresh(position).fen()}", []
         step = self._search(process, start, played + steps, notes)
         self._change(process, before)
         if step in _GAME_OVER:
@@ -194,6 +198,12 @@ def rule_options(variant: Variant) -> dict[str, str]:
         lack = "knows only 9 to 12 pieces a side"
     elif variant.remove_from_mills == "never":
         lack = "has no rule by which pieces in mills are never removed"
+    elif variant.one_time_mills:
+        lack = "counts a mill as spent once each of its points has been in any mill, and we do not"
+    elif variant.marks and variant.slide_while_placing:
+        lack = "has another rule for marks where pieces may slide while placing"
+    elif others := [key for key in special_rules(variant) if key not in _SPECIAL_RULES]:
+        lack = f'has no option for the rule "{others[0]}"'
     else:
         values = (
             variant.pieces,
@@ -202,6 +212,8 @@ def rule_options(variant: Variant) -> dict[str, str]:
             variant.slide_while_placing,
             variant.flying,
             variant.remove_from_mills == "always",
+            _MARK_REMOVED_PIECES if variant.marks else 0,
+            variant.bar_mill_return,
         )
         return {name: str(value).lower() for name, value in zip(USUAL_RULES, values, strict=True)}
     raise UsageError(f"a UCI engine {lack}; use --variant nine-mens-morris")

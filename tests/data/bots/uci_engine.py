@@ -10,14 +10,21 @@ RULES = {
     "BoardFullAction": "0",
     "MayMoveInPlacingPhase": "false",
     "MayFly": "true",
+    "MayRemoveFromMillsAlways": "false",
+    "MillFormationActionInPlacingPhase": "0",
+    "RestrictRepeatedMillsFormation": "false",
 }
 VARIANTS = {
-    "9 false 0 false true": "morris",
-    "9 false 0 false false": "morris:flying=false",
-    "10 false 0 true true": "lasker-morris",
-    "12 true 4 false true": "twelve-mens-morris",
+    "9 false 0 false true false 0 false": "morris",
+    "9 false 0 false false false 0 false": "morris:flying=false",
+    "10 false 0 true true false 0 false": "lasker-morris",
+    "12 true 4 false true false 0 false": "twelve-mens-morris",
+    "12 true 4 false true false 0 true": "morabaraba",
+    "12 true 0 false false true 4 false": "cham-gonu",
+    "9 false 0 false false false 4 false": "cheng-san-qi",
 }
 options = {"SkillLevel": "1", "MoveTime": "1", "ThreefoldRepetitionRule": "true", "Habit": "none"}
+options |= {"EndgameNMoveRule": "100"}
 options |= {} if "--fixed-rules" in sys.argv else RULES
 
 
@@ -46,6 +53,8 @@ def best():
         return "draw"
     if options["Habit"] == "stalls" and options["ThreefoldRepetitionRule"] == "true":
         return "none"
+    if options["Habit"] == "tires" and position.quiet_turns >= 199:
+        return "draw"
     moves = sorted(map(str, position.legal_moves()), key=lambda move: "x" not in move)
     if step:
         return next(move for move in moves if move.startswith(step + "x")).removeprefix(step)
@@ -54,6 +63,7 @@ def best():
 
 def answer():
     print("MoveTime was", options["MoveTime"])
+    print("EndgameNMoveRule was", options["EndgameNMoveRule"])
     print("Algorithm bestMove = a1\nthe bestmove z9 is being considered")
     print(f"info score {options['SkillLevel']} bestmove {best()}\nDepth: 3")
 
