@@ -238,8 +238,8 @@ def board_rows(
     last_row, last_column = cell((max(xs), min(ys)))
     columns = range(last_column + 2)
     margin = max(map(len, board.ranks))
-    ranks = {cell((0, y))[0]: rank for rank, y in board.ranks.items()}
-    files = {cell((x, 0))[1]: file for file, x in board.files.items()}
+    ranks = {cell(spot)[0]: point[1:] for point, spot in board.points.items()}
+    files = {cell(spot)[1]: point[0] for point, spot in board.points.items()}
     rows = [
         [(f"{ranks.get(row, ''):>{margin}} ", "")]
         + [canvas.get((row, column), (" ", "")) for column in columns]

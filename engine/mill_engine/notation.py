@@ -250,7 +250,8 @@ def read_fen(points: tuple[str, ...], text: str, last_steps: bool, spent: bool) 
     past = rest[2:-2]
     if spent and any(past[4:]):
         raise PositionError("a FEN does not say which mills are spent; give the position's text")
-    squares = {_FIRST_SQUARE + at: points.index(point) for at, point in enumerate(_FEN_ORDER)}
+    first = 0 if "ids:nodes" in fields else _FIRST_SQUARE  # later versions count from 0, and say so
+    squares = {first + at: points.index(point) for at, point in enumerate(_FEN_ORDER)}
     for index, (source, target) in enumerate(zip(past[0:4:2], past[1:4:2], strict=True)):
         if last_steps and source != target and source in squares and target in squares:
             step = bits.pack(squares[source], squares[target], 0)

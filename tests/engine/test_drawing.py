@@ -1,11 +1,14 @@
 """A position as text and as a notebook's picture."""
 
+import math
 from xml.etree import ElementTree
 
 import pytest
 
 from arena import Color, Position, Variant
 from duels import after, random_positions
+from mill_engine.catalog import get_variant
+from mill_engine.drawing import layout
 from played import ALL_VARIANTS, short_name
 
 DRAWN = """\
@@ -49,3 +52,26 @@ def test_a_title_stays_text_in_the_picture():
     rules = Position.start("mlynek").variant.to_dict() | {"title": "<script>&"}
     picture = ElementTree.fromstring(Position.start(Variant.from_dict(rules))._repr_svg_())
     assert picture.find("{*}title").text.startswith("<script>&: White to move.")
+
+
+@pytest.mark.parametrize(("name", "centre"), [("umul-gonu", "b2"), ("pat-gonu", "c3")])
+def test_a_circle_is_round(name, centre):
+    board = layout(get_variant(name))
+    spots = [spot for link in board.links if link.shaped for spot in link.path]
+    assert len(spots) > 90
+    assert len({round(math.dist(spot, board.points[centre]), 3) for spot in spots}) == 1
+
+
+def test_a_star_has_even_tips_and_notches_between_them():
+    board = layout(get_variant("mu-torere"))
+    edges = [link.path for link in board.links if link.shaped]
+    reach = {tuple(round(math.dist(spot, board.points["b2"]), 2) for spot in it) for it in edges}
+    assert (len(edges), reach) == (8, {(1, 0.54, 1)})
+    assert "Also joined" not in Position.start("mu-torere").draw()
+
+
+def test_a_marked_point_shows_in_text_and_in_a_notebook():
+    plain = "W../.../.../WB..../.../.../W.. b 9 10 0"
+    bare, marked = (Position.parse("cham-gonu", it) for it in (plain, plain.replace(".", "X", 1)))
+    assert (bare.draw().count("#"), marked.draw().count("#")) == (0, 1)
+    assert marked._repr_svg_().count("<rect") == bare._repr_svg_().count("<rect") + 1

@@ -138,6 +138,11 @@ def test_a_fen_holds_marks_and_last_steps_but_no_spent_mills():
         after("one-time-mill", SWING, "d7-d6xd1").fen()
 
 
+def test_a_later_sanmill_counts_the_points_of_a_last_step_from_0():
+    fen = "@@OOOO@@/@@OO@*@*/*@****** b m s 6 0 9 0 0 0 -1 -1 15 7 0 1 18 ids:nodes"
+    assert str(Position.parse("morabaraba", fen)).endswith(" 1 b-last=b6-c5")
+
+
 def test_the_search_knows_that_a_spent_mill_takes_nothing():
     text = "WW./.../..W/....../BB./..B/... w 0 0 0"
     assert search(Position.parse("one-time-mill", text), depth=1, seed=0).turns_to_end == 1

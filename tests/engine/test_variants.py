@@ -8,7 +8,7 @@ import pytest
 from arena import Position, Variant, VariantError
 from mill_engine.catalog import BUILTIN_VARIANTS, get_variant
 from mill_engine.symmetry import point_classes, symmetries
-from played import ALL_VARIANTS, USER_VARIANTS, USER_VARIANTS, short_name
+from played import ALL_VARIANTS, USER_VARIANTS, short_name
 
 GOOD = {"lines": '["a1 b1 c1", "a1 a2 a3", "a3 b2 c1"]', "pieces": "3"}
 MANY = [f"{file}{rank}" for file in "abcdef" for rank in range(1, 7)]

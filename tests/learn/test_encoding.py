@@ -160,3 +160,29 @@ def test_a_bot_that_encodes_loads_only_numpy():
         "assert not {'pandas', 'scipy', 'pettingzoo'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-P", "-c", code], check=True)
+
+
+@pytest.mark.parametrize(
+    "variant", ["morabaraba:one_time_mills=true,marks=true", "umul-gonu", "pat-gonu"]
+)
+def test_an_observation_names_all_that_the_rules_remember(variant):
+    encoding = Encoding(variant)
+    first, kinds = 2 * len(encoding.variant.points) + 4, set()
+    for position in (at for seed in range(6) for at in positions_of(variant, seed)):
+        expected = {f"marked {point}" for point in position.marked}
+        for word in str(position).split()[5:]:
+            whose = "own" if word[0] == position.turn.value[0] else "opponent's"
+            key, _, value = word[2:].partition("=")
+            if word == "first":
+                expected.add("first turn")
+            elif key == "spent":
+                expected |= {f"{whose} spent {mill}" for mill in value.split(",")}
+            else:
+                source, target = value.split("-")
+                expected |= {f"{whose} last from {source}", f"{whose} last to {target}"}
+        if variant == "pat-gonu" and position.turn.value == "black":
+            expected.add("playing Black")
+        seen = np.flatnonzero(encoding.observe(position))
+        assert {encoding.feature_names[at] for at in seen if at >= first} == expected
+        kinds |= expected
+    assert kinds

@@ -125,7 +125,7 @@ def test_a_title_right_under_moves_passes_above_move_one(between):
 
 
 def test_our_own_export_comes_back_as_it_was():
-    games = [logged_game(10 + n, name) for n, name in enumerate(BUILTIN_VARIANTS)]
+    games = [logged_game(1 + n, name) for n, name in enumerate(BUILTIN_VARIANTS)]
     games += [logged_game(20, "mlynek:quiet_limit=4,repetitions=0"), forfeit(21, "a } \\n {")]
     games += [forfeit(22, "why " * 50, turn_comments=("a", "", "c"), time_control="60+0.5")]
     games += [forfeit(23, "", turn_comments=("", "", "c")), replace(forfeit(24, "late"), moves=())]

@@ -25,14 +25,14 @@ def test_each_pair_of_neighbours_has_a_line_that_touches_no_other_piece(name):
     left, bottom, right, top = board.bounds
     pairs = [(a, b) for a in variant.points for b in variant.neighbours[a] if a < b]
     assert [(link.one, link.other) for link in board.links] == pairs
-    for one, other, path in board.links:
+    for one, other, path, _ in board.links:
         assert (path[0], path[-1]) == (board.points[one], board.points[other])
         (x1, y1), (x2, y2) = path[:2]
         spots = [*path, *((x1 + (x2 - x1) * n / 60, y1 + (y2 - y1) * n / 60) for n in range(60))]
         others = [board.points[point] for point in variant.points if point not in (one, other)]
         assert min(math.dist(a, b) for a in spots for b in others) > board.radius
         assert all(left <= x <= right and bottom <= y <= top for x, y in spots)
-    assert all(link.straight for link in board.links) != name.endswith("tangle.toml")
+    assert all(link.straight != link.shaped for link in board.links) != name.endswith("tangle.toml")
 
 
 def test_a_sparse_board_is_drawn_compactly():

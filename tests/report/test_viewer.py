@@ -74,6 +74,19 @@ def test_every_turn_of_every_variant_is_drawn_as_the_engine_has_it(show):
         assert page.locator(".mv-point").count() == len(game.variant.points)
 
 
+def test_marked_points_and_spent_mills_are_drawn_and_explained(show):
+    moves = "g7 d2 a7 b4 d7xd2 d1"
+    page = show(
+        [game_of("cheng-san-qi", moves), game_of("one-time-mill", moves, id=2)], "#game=1&turn=6"
+    )
+    assert marked(page, "marked") == "d2"
+    expect(page.get_by_text("marked point")).to_be_visible()
+    expect(page.get_by_text("spent mill")).to_be_hidden()
+    page.goto(page.url.replace("game=1", "game=2"))
+    expect(page.locator(".mv-board .mv-spent-white")).to_have_count(1)
+    expect(page.get_by_text("spent mill")).to_be_visible()
+
+
 def test_a_link_opens_its_turn_with_the_mill_and_the_removal_marked(show):
     page = show([BLUNDER_GAME, MILL_GAME], "#game=7&turn=5")
     expect(part(page, "said")).to_have_text("White plays d7xd2, closing a mill")

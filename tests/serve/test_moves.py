@@ -9,7 +9,8 @@ from arena import Position
 from arena.analysis.solving import exact_moves
 from arena.replay.exploring import branch, move_values
 from in_process import run
-from played import ALL_VARIANTS, USER_VARIANTS, game_of
+from mill_engine.catalog import BUILTIN_VARIANTS
+from played import USER_VARIANTS, game_of
 from running import games_of, write
 from serving import data_of, served, text_of
 
@@ -38,9 +39,10 @@ class Board:
         return response
 
 
-def test_every_variant_can_be_played_with_the_engines_legal_moves(workspace):
-    with served(workspace, variants=USER_VARIANTS) as site:
-        for variant in ALL_VARIANTS:
+@pytest.mark.parametrize("own", [(), USER_VARIANTS], ids=["built in", "with two names taken over"])
+def test_every_variant_can_be_played_with_the_engines_legal_moves(workspace, own):
+    with served(workspace, variants=own) as site:
+        for variant in own or BUILTIN_VARIANTS:
             position = Position.start(variant)
             board = Board(site, "greedy", position.variant.name, "black")
             assert board.state["legal"] == []

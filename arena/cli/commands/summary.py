@@ -3,10 +3,12 @@
 from pathlib import Path
 
 from arena.cli.commands.ratings import print_standings
-from arena.cli.output import Column, explain, note, print_rows, say
+from arena.cli.output import Column, explain, fitting, note, print_rows, say
 from arena.records.loading.game_set import GameSet, debug_command
 from arena.records.tournament import command_for
+from arena.stats.present.advantage import cells, short_verdict
 from arena.stats.present.match import MatchResult
+from arena.stats.present.tables import measure
 from arena.stats.present.tuning import TuningResult
 from arena.tournament.bot_logs import log_paths
 from mill_common.words import plural
@@ -18,6 +20,13 @@ _MATCH = [
     Column("score", spec=".1%"),
     Column("elo", "Elo", "+z.1f"),
     Column("pairs", "pairs scoring 0, ¼, ½, ¾, 1"),
+]
+_FIRST_MOVE = [
+    Column("variant"),
+    Column("verdict", "does moving first matter?"),
+    Column("equal", "score", "s"),
+    Column("interval", "95% interval", "s"),
+    Column("solved", "perfect play"),
 ]
 _TUNING = [
     Column("option"),
@@ -35,8 +44,24 @@ def print_summary(games: GameSet, folder: Path, output_format: str, method: str)
     else:
         is_league = manifest.settings.adaptive or bool(manifest.later_nights)
         print_standings(games, output_format, method, current=is_league)
+        if output_format == "table":
+            _print_first_move(games, folder)
     _print_forfeits(games, folder, output_format)
     return verdict if manifest.settings.sprt else ""
+
+
+def _print_first_move(games: GameSet, folder: Path) -> None:
+    rows = []
+    for item, conditions in measure(games):
+        row = item.row() | {"solved": conditions.solved, "solved_by": conditions.solved_by}
+        if item.equal.low is None:  # the score alone would be mostly the prior's
+            row["equal_score"] = None
+        rows.append(row | cells(row) | {"verdict": short_verdict(item, conditions)})
+    if rows:
+        say()
+        print_rows(rows, fitting(_FIRST_MOVE, rows, ("equal", "interval")))
+        command = command_for("advantage", folder)
+        say(f"\nThe score is the first player's, between equal players. For more: {command}")
 
 
 def _print_match(games: GameSet, output_format: str) -> str:

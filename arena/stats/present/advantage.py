@@ -11,6 +11,7 @@ from arena.stats.advantage import (
     BY_PAIRS,
     FIRST,
     NEITHER,
+    SECOND,
     UNKNOWN,
     Advantage,
     needs_no_fit,
@@ -64,6 +65,14 @@ def cells(row: dict[Any, Any]) -> dict[str, str]:
         "ratings": span(row["rating_from"], row["rating_to"]) if "rating_from" in row else "",
         "solved": solved_label(row["solved"], row["solved_by"]),
     }
+
+
+def short_verdict(advantage: Advantage, conditions: Conditions) -> str:
+    """Whether moving first matters, in a few words."""
+    if describe_starts(conditions):
+        return "chosen starts cannot tell"
+    words = {FIRST: "it helps", SECOND: "it hurts", NEITHER: "no advantage found"}
+    return words.get(advantage.finding, "these games cannot tell")
 
 
 def describe_verdict(advantage: Advantage, conditions: Conditions) -> str:

@@ -19,6 +19,9 @@ cdef class Evaluation:
     )
     cdef int value(self, bits.State* state) noexcept
 
+    @cython.locals(passed=bits.State[1])
+    cdef int _room(self, bits.State* state) noexcept
+
     cpdef tuple explain(self, Position position)
 
     @cython.locals(other_flies=bint)

@@ -43,6 +43,8 @@ class Evaluation:
 
     def value(self, state: bits.State) -> int:
         """The worth of an unfinished position to the side to move, well short of any win."""
+        if self.rules.limited and not self.mills_count:
+            return self._room(state)
         empty = bits.empty(state, self.rules.board)
         own_near = self.rules.neighbours(state.own)
         opp_near = self.rules.neighbours(state.opp)
@@ -56,6 +58,13 @@ class Evaluation:
         for index in range(32):
             total += self.weights[row + index] * self.terms[index]
         return max(-20000, min(20000, total))
+
+    def _room(self, state: bits.State) -> int:
+        """For a blockade game with limits on moves, which the terms do not see: legal turns."""
+        passed = bits.blank()
+        passed.own, passed.opp, passed.side = state.opp, state.own, 1 - state.side
+        passed.own_hand, passed.opp_hand = state.opp_hand, state.own_hand
+        return 20 * (self.rules.count_moves(state) - self.rules.count_moves(passed))
 
     def explain(self, position: Position) -> tuple[int, list[int]]:
         """The phase and the terms that `value` would weigh."""
