@@ -29,6 +29,7 @@ def compiler_flags() -> list[str]:
     if sys.platform == "win32":
         return []
     flags = ["-O3", "-g0", "-ffp-contract=off"]  # no fused multiply-add: same games everywhere
+    flags.append("-finline-limit=2000")  # GCC's own limit keeps the rules' steps from merging
     if platform.machine() == "x86_64":
         flags.append("-mpopcnt")
     return flags

@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from arena.analysis.opening_values import RandomOpening, random_openings
+from arena.records.tournament import refuse_namesakes
 from arena.system import usable_cores
 from mill_common import checks
 from mill_common.errors import UsageError, WrongTypeError
@@ -76,6 +77,7 @@ def solve_rows(
         raise UsageError(f"give {given[0]} or {given[1]}, not both")
     if not variants:
         raise UsageError("give a variant to solve")
+    refuse_namesakes(variants)
     if given and after_turns is None and len(variants) > 1:
         raise UsageError(f"{given[0]} takes one variant, and {len(variants)} are given")
     endgames = None if endgames is None else checks.whole("endgames", endgames, 0, math.inf)

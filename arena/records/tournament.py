@@ -200,6 +200,14 @@ def find_variant(
         raise
 
 
+def refuse_namesakes(variants: Sequence[Variant]) -> None:
+    """Rows and records go by a variant's name, so different rules cannot share one."""
+    rules: dict[str, Variant] = {}
+    for variant in variants:
+        if rules.setdefault(variant.name, variant) != variant:
+            raise UsageError(f'two variants are named {variant}; give one another "name"')
+
+
 def named_folder(name: str, workspace: Path) -> Path:
     """Where the tournament of that name is, or would be."""
     results = workspace / RESULTS_FOLDER

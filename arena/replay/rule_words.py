@@ -67,6 +67,9 @@ def _limits(variant: Variant) -> list[str]:
             f"White's home is {white}, and Black's is {black}. No piece returns to its own home, "
             "or leaves the opponent's."
         )
+    start = Position.start(variant)
+    if (points or variant.homes) and any(map(start.in_hand, Color)):
+        rules[-1] += " Placements are free of such limits."
     return rules
 
 
@@ -99,7 +102,7 @@ def _endings(variant: Variant) -> list[str]:
     rules = ["A player with no legal turn loses."]
     if variant.full_board_draws:
         rules.append("A full board is a draw.")
-    if 0 < variant.endgame_quiet_limit < (variant.quiet_limit or MAX_QUIET):
+    if variant.endgame_quiet_limit:
         rules.append(
             f"Once a side is down to three pieces, {plural(variant.endgame_quiet_limit, 'turn')} "
             "in a row with no placement or removal draw the game."

@@ -131,7 +131,7 @@ def difference_verdicts(rows: list[Row]) -> Iterator[str]:
     corrected = [row["difference_p_holm"] for row in rows]
     for variant in others:
         bots: dict[str, list[str]] = {"more": [], "less": [], "": []}
-        bounded = []
+        bounded, hinted = [], []
         for row, p in zip(rows, corrected, strict=True):
             if row["variant"] != variant:
                 continue
@@ -139,6 +139,8 @@ def difference_verdicts(rows: list[Row]) -> Iterator[str]:
                 bots["more" if row["difference"] > 0 else "less"].append(row["bot"])
             elif p is not None and _is_small(row["difference_low"], row["difference_high"]):
                 bounded.append(row)
+            elif p is not None and not row["difference_low"] <= 0 <= row["difference_high"]:
+                hinted.append(row)
             else:
                 bots[""].append(row["bot"])
         unsure = bots.pop("")
@@ -148,8 +150,14 @@ def difference_verdicts(rows: list[Row]) -> Iterator[str]:
             yield f"In {variant} the first player scores {', and '.join(found)}{rest}."
         for row in bounded:
             yield _ruled_out(row)
+        for row in hinted:
+            yield (
+                f"In {variant} the first player seems to score "
+                f"{'more' if row['difference'] > 0 else 'less'} with {row['bot']}, but among "
+                "several comparisons that may be chance: these games cannot tell."
+            )
         if unsure and not found:
-            where = f"In {variant} with {listing(unsure)}" if bounded else f"In {variant}"
+            where = f"In {variant} with {listing(unsure)}" if bounded or hinted else f"In {variant}"
             yield f"{where} these games cannot tell if the first player scores more or less."
     if others:
         count = sum(p is not None for p in corrected)

@@ -17,7 +17,7 @@ from arena.players.names import split_options, with_options
 from arena.players.seats.builtin import builtin_policy
 from arena.records.game import Game
 from arena.records.pgn_writer import format_game
-from arena.records.tournament import Variants, find_variant
+from arena.records.tournament import Variants, find_variant, refuse_namesakes
 from arena.tournament.request import Execution
 from arena.workers.pool import run_job
 from mill_common import checks
@@ -354,8 +354,7 @@ def _refuse_twins(variants: list[Variant], bots: list[str]) -> None:
             if earlier == variant:
                 also = "" if earlier.name == variant.name else f", as {variant} has the same rules"
                 raise UsageError(f"{earlier} is given twice{also}")
-            if earlier.name == variant.name:
-                raise UsageError(f'two variants are named {variant}; give one another "name"')
+    refuse_namesakes(variants)
     [(bot, times)] = Counter(bots).most_common(1)
     if times > 1:
         raise UsageError(f"--bot {bot} is given twice")

@@ -28,7 +28,7 @@ from arena.records.manifest import (
     read_manifest,
 )
 from arena.records.schedule import Schedule, read_rounds
-from arena.records.tournament import RESULTS_FOLDER, dated_names, find_variant
+from arena.records.tournament import RESULTS_FOLDER, dated_names, find_variant, refuse_namesakes
 from arena.tournament.openings import balanced_openings, check_random_openings
 from arena.tournament.preflight import Preflight
 from arena.tournament.request import ROUNDS, TournamentOptions, Warn
@@ -127,6 +127,7 @@ def _variants(specs: Sequence[str | Variant], workspace: Path) -> tuple[Variant,
     variants: list[Variant] = []
     for spec in specs:
         variant = find_variant(spec, workspace)
+        refuse_namesakes([*variants, variant])
         if any(variant.name == other.name for other in variants):
             raise UsageError(f"the variant {variant.name} is named twice")
         if Position.start(variant).outcome is not None:

@@ -33,13 +33,54 @@ static inline int mill_count(uint64_t set) {
 static inline int mill_lowest(uint64_t set) { return mill_count(~set & (set - 1)); }
 #endif
 
+/* The instructions pext and pdep. They are compiled in wherever they may exist, and run only
+   once the processor has said that it has them. */
+#if defined(_MSC_VER) && defined(_M_X64)
+#include <intrin.h>
+#define mill_cpuid(leaf, found) __cpuidex((int *)(found), leaf, 0)
+#define mill_pext _pext_u32
+#define mill_pdep _pdep_u64
+#elif defined(__x86_64__)
+#include <cpuid.h>
+#define mill_cpuid(leaf, found) __cpuid_count(leaf, 0, found[0], found[1], found[2], found[3])
+static inline uint32_t mill_pext(uint32_t points, uint32_t kept) {
+    uint32_t found;
+    __asm__ volatile("pext %2, %1, %0" : "=r"(found) : "r"(points), "r"(kept));
+    return found;
+}
+static inline uint64_t mill_pdep(uint64_t points, uint64_t kept) {
+    uint64_t found;
+    __asm__ volatile("pdep %2, %1, %0" : "=r"(found) : "r"(points), "r"(kept));
+    return found;
+}
+#endif
+
+static inline int mill_has_instructions(void) {
+#ifdef mill_cpuid
+    unsigned int vendor[4], model[4], features[4];
+    mill_cpuid(0, vendor);
+    if (vendor[0] < 7) return 0;
+    mill_cpuid(1, model);
+    mill_cpuid(7, features);
+    /* AMD has them in microcode before family 0x19, and there plain C is quicker. */
+    int amd = vendor[1] == 0x68747541; /* "Auth" */
+    int family = (model[0] >> 8 & 15) + (model[0] >> 20 & 255);
+    return (features[1] >> 8 & 1) && !(amd && family < 0x19);
+#else
+    return 0;
+#endif
+}
+
 /* How many of eight running totals, one to a byte, are at most n. */
 static inline int mill_totals_up_to(uint64_t totals, uint64_t n) {
     return mill_count((((n * MILL_EACH_BYTE) | MILL_HIGH_BITS) - totals) & MILL_HIGH_BITS);
 }
 
-/* Finds the byte, then the bit within it, from running totals and without a branch. */
-static inline int mill_nth(uint64_t set, int n) {
+/* Without pdep, finds the byte and then the bit within it from running totals and without a branch. */
+static inline int mill_nth(uint64_t set, int n, int instructions) {
+#ifdef mill_cpuid
+    if (instructions) return mill_lowest(mill_pdep(1ULL << n, set));
+#endif
     uint64_t counts = set - ((set >> 1) & 0x5555555555555555ULL);
     counts = (counts & 0x3333333333333333ULL) + ((counts >> 2) & 0x3333333333333333ULL);
     uint64_t totals = ((counts + (counts >> 4)) & 0x0F0F0F0F0F0F0F0FULL) * MILL_EACH_BYTE;
@@ -104,7 +145,10 @@ static inline void *mill_items(PyObject *array) {
     ((board) & ~((state)->own | (state)->opp | (state)->memory[MILL_MARKED]))
 #define mill_is_fleeting(state) \
     (((state)->memory[MILL_FIRST] | (state)->memory[MILL_LAST] | (state)->memory[MILL_LAST + 1]) != 0)
-#define mill_board(state) (mill_is_fleeting(state) ? 0 : mill_both((state)->own, (state)->opp))
+/* Without volatile the two loads become one, which stalls on the two stores just before it. */
+#define mill_board(state) \
+    (mill_is_fleeting(state) ? 0 : mill_both((state)->own, *(volatile uint32_t *)&(state)->opp))
+#define mill_bucket(board) ((int)((uint64_t)(board) * 0x9E3779B97F4A7C15ULL >> 52))
 
 static inline int mill_slot(int move) {
     int step = mill_source(move) * 32 + mill_target(move);

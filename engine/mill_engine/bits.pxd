@@ -39,9 +39,10 @@ cdef extern from "bits.h" nogil:
         bint lower, upper
 
     bint compiled "mill_compiled"()
+    bint has_instructions "mill_has_instructions"()
     int count "mill_count"(uint64_t points)
     int lowest "mill_lowest"(uint64_t points)
-    int nth "mill_nth"(uint64_t points, int n)
+    int nth "mill_nth"(uint64_t points, int n, bint instructions)
     double sqrt "sqrt"(double value)
     uint32_t bit "mill_bit"(int point)
     uint64_t both "mill_both"(uint32_t low, uint32_t high)
@@ -63,6 +64,7 @@ cdef extern from "bits.h" nogil:
     State* copy "mill_copy"(State* state)
     uint32_t empty "mill_empty"(State* state, uint32_t board)
     bint is_fleeting "mill_is_fleeting"(State* state)
+    int bucket "mill_bucket"(uint64_t board)
     uint64_t board "mill_board"(State* state)
 
 cdef extern from "bits.h":

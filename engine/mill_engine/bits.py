@@ -45,6 +45,11 @@ def compiled() -> bool:
     return False
 
 
+def has_instructions() -> bool:
+    """Whether this processor has quick instructions for `nth`, and for the solver's packing."""
+    return False
+
+
 def count(points: int) -> int:
     return points.bit_count()
 
@@ -54,7 +59,7 @@ def lowest(points: int) -> int:
     return (points & -points).bit_length() - 1
 
 
-def nth(points: int, n: int) -> int:
+def nth(points: int, n: int, instructions: bool) -> int:
     """The index of the set bit that has n set bits below it."""
     for _ in range(n):
         points &= points - 1
@@ -187,6 +192,11 @@ def is_fleeting(state: State) -> bool:
 def board(state: State) -> int:
     """What repetitions compare: quiet turns change nothing else. It is 0 for a fleeting state."""
     return 0 if is_fleeting(state) else both(state.own, state.opp)
+
+
+def bucket(board: int) -> int:
+    """A quick hash below 4096, whose high bits are the best."""
+    return (board * 0x9E3779B97F4A7C15 & _MASK64) >> 52
 
 
 class SearchEntry:

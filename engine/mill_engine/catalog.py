@@ -65,6 +65,11 @@ def is_built_in(variant: Variant) -> bool:
         return False
 
 
+def has_open_name(variant: Variant) -> bool:
+    """Whether its name is a built-in variant's that a user's file may have for other rules."""
+    return _names().get(fold(variant.name.partition(":")[0])) not in (None, *_RESERVED)
+
+
 @cache
 def _builtin_data(name: str) -> dict[str, Any]:
     import tomllib
@@ -138,6 +143,10 @@ def _overridden(base: Variant, overrides: str) -> Variant:
             if not equals or key in changes:
                 raise VariantError(f'"{key}" needs one value, as in {key}=VALUE')
             changes[key] = value
+        if "quiet_limit" in changes and "endgame_quiet_limit" not in changes:
+            plain = Variant.from_dict(base.to_dict() | changes | {"endgame_quiet_limit": 0})
+            if 0 < plain.quiet_limit <= base.endgame_quiet_limit:
+                changes["endgame_quiet_limit"] = "0"  # it would have no effect
         changed = Variant.from_dict(base.to_dict() | changes)
     except VariantError as error:
         raise VariantError(f"{base.name}:{shorten(overrides)}: {error}") from None

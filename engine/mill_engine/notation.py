@@ -114,7 +114,7 @@ def read_state(
 ) -> FrozenState:
     """The inverse of `write_state`. `pieces` is a full hand, for the example in a message."""
     parts = re.sub(r"\s*([=,])\s*", r"\1", text).upper().split(maxsplit=5 + bits.MEMORY)
-    if len(parts) < 5 or not all(re.match(MEMORY_WORD, part, re.I) for part in parts[5:]):
+    if len(parts) < 5:
         example = write_state(points, mills, FrozenState(0, 0, pieces, pieces))
         raise PositionError(
             f'it needs the board, the side to move, both hands and the quiet count: "{example}"'
@@ -140,6 +140,11 @@ def _read_word(points: tuple[str, ...], mills: tuple[int, ...], word: str) -> tu
     """The index and the value of a word of the memory."""
     if word == "first":
         return bits.FIRST, 1
+    if not re.fullmatch(MEMORY_WORD, word):
+        raise PositionError(
+            f'"{shorten(word)}" comes after the quiet count, where only first, w-last=, b-last=, '
+            "w-spent= and b-spent= may"
+        )
     key, _, listed = word.partition("=")
     groups = [
         [points.index(point) if point in points else bits.NOWHERE for point in group.split("-")]
@@ -151,7 +156,7 @@ def _read_word(points: tuple[str, ...], mills: tuple[int, ...], word: str) -> tu
             raise PositionError(f'"{shorten(word)}" needs one step between two points of the board')
         return bits.LAST + "wb".index(key[0]), bits.pack(ends[0], ends[1], 0)
     held = {sum(1 << at for at in group) if len(group) == 3 else 0 for group in groups}
-    if key not in ("w-spent", "b-spent") or not held.issubset(mills):
+    if not held.issubset(mills):
         raise PositionError(
             f'"{shorten(word)}" needs mills of the board, with dashes between their points and '
             "commas between them"
@@ -170,7 +175,7 @@ def _read_board(shape: tuple[tuple[int, ...], ...], board: str) -> list[int]:
             if sign in "WBX":
                 held["WBX".index(sign)] |= 1 << at
             elif sign != ".":
-                raise PositionError(f'a point holds W, B or a dot, not "{sign}"')
+                raise PositionError(f'a point holds W, B, a dot or, if marked, X; not "{sign}"')
     return held
 
 

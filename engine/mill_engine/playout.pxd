@@ -28,6 +28,9 @@ cdef class MutablePosition:
 
     cdef inline int play(self, int move) noexcept nogil
 
+    cdef inline int _arrive(self) noexcept nogil
+
+    @cython.locals(seen=int)
     cdef int play_out(self, uint64_t seed, int turns) noexcept nogil
 
 

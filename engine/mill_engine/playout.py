@@ -45,7 +45,7 @@ class MutablePosition:
 
     def _visit(self, board: int) -> int:
         """Adds a board to the history, and returns which occurrence of it this is."""
-        slot = bits.mix(board) >> 54
+        slot = bits.bucket(board) >> 2
         mark = 1
         mark <<= slot & 63
         seen = 1
@@ -62,16 +62,26 @@ class MutablePosition:
     def play(self, move: int) -> int:
         """Makes a legal move in an unfinished game, and returns the new `ending`."""
         self.rules.apply(self.state, move, self.state)
-        if not bits.is_quiet(move):
-            self._forget()
-        self.ending = self.rules.ending(self.state, self._visit(bits.board(self.state)))
+        self.ending = self.rules.ending(self.state, self._arrive())
         return self.ending
+
+    def _arrive(self) -> int:
+        """`_visit` for the state that a turn has just left."""
+        if not self.state.quiet:
+            self._forget()
+        return self._visit(bits.board(self.state))
 
     def play_out(self, seed: int, turns: int) -> int:
         """Plays uniformly random turns to the end. Returns `turns` plus their number."""
-        while self.ending == bits.ONGOING:
-            self.play(self.rules.pick(self.state, bits.stream(seed, turns)))
+        if self.ending != bits.ONGOING:
+            return turns
+        seen = 1
+        while self.rules.play_random(self.state, bits.stream(seed, turns)):
             turns += 1
+            seen = self._arrive()
+            if self.rules.is_cut_off(self.state, seen):
+                break
+        self.ending = self.rules.ending(self.state, seen)
         return turns
 
 

@@ -101,7 +101,7 @@ class Position:
         after._seen = 1
         after._previous = None
         board = bits.board(after._state)
-        after._hashes = bits.bit(bits.mix(board) >> 59)
+        after._hashes = bits.bit(bits.bucket(board) >> 7)
         if bits.is_quiet(code) and not bits.is_fleeting(self._state):
             after._previous = self
             earlier = self._previous

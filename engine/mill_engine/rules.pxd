@@ -10,7 +10,7 @@ cdef class Rules:
     cdef readonly uint32_t board
     cdef readonly bint mill_removes, mill_wins, flying, slide_while_placing, full_board_draws
     cdef readonly bint mills_shelter, mills_are_safe, limited, remembers
-    cdef bint marks, one_time_mills, bar_mill_return
+    cdef bint instructions, marks, one_time_mills, bar_mill_return
     cdef int endgame_limit, total_mills
     cdef uint32_t beside_only
     cdef uint32_t[2] homes
@@ -96,10 +96,13 @@ cdef class Rules:
         steps=uint64_t[5], closing=uint64_t[5], first=cython.int[5], groups=int, group=int,
         plain=int, mills=int, victims=uint32_t, choices=int, n=int, move=int,
     )
-    cdef int pick(self, bits.State* state, uint64_t draw) noexcept nogil
+    cdef inline int pick(self, bits.State* state, uint64_t draw) noexcept nogil
 
-    @cython.locals(group=int)
-    cdef inline int _nth_step(self, uint64_t* steps, int* first, int n) noexcept nogil
+    @cython.locals(group=int, size=int, past=int, _=int)
+    cdef inline int _nth_step(self, int groups, uint64_t* steps, int* first, int n) noexcept nogil
+
+    @cython.locals(move=int)
+    cdef bint play_random(self, bits.State* state, uint64_t draw) noexcept nogil
 
     @cython.locals(
         own=uint32_t, hand=int, source=int, target=uint32_t, removed=uint32_t, spent=uint32_t,
@@ -108,10 +111,12 @@ cdef class Rules:
     cdef bint is_legal(self, bits.State* state, int move) noexcept nogil
 
     @cython.locals(moved=uint32_t, hand=int)
-    cdef void apply(self, bits.State* state, int move, bits.State* after) noexcept nogil
+    cdef inline void apply(self, bits.State* state, int move, bits.State* after) noexcept nogil
 
     @cython.locals(removed=uint32_t, word=int, placing=int, took=bint)
     cdef void _remember(self, bits.State* state, int move, bits.State* after) noexcept nogil
+
+    cdef inline bint _has_lost(self, bits.State* state) noexcept nogil
 
     @cython.locals(own=uint32_t, hand=int, empty=uint32_t)
     cdef inline int board_ending(self, bits.State* state) noexcept nogil
@@ -120,6 +125,10 @@ cdef class Rules:
 
     @cython.locals(ending=int)
     cdef int ending(self, bits.State* state, int seen) noexcept nogil
+
+    cdef inline int _draw_by_rule(self, bits.State* state, int seen) noexcept nogil
+
+    cdef bint is_cut_off(self, bits.State* state, int seen) noexcept nogil
 
     @cython.locals(state=bits.State[1])
     cpdef int ending_at(self, object frozen) except -1

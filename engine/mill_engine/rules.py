@@ -33,6 +33,7 @@ MAX_MOVES = 1344  # turns in a position: (sources + hand) × targets × victims 
 class Rules:
     def __init__(self, packed: "PackedVariant") -> None:
         variant, held = packed.variant, packed.set_of
+        self.instructions = bits.has_instructions()
         self.size = len(variant.points)
         self.board = held(variant.points)
         self.mill_removes = variant.mill == "remove"
@@ -334,7 +335,7 @@ class Rules:
         return total
 
     def pick(self, state: bits.State, draw: int) -> int:
-        """One turn of an unfinished game, uniform over whole turns for a random 64-bit `draw`."""
+        """A turn, uniform over whole turns for a random 64-bit `draw`; NO_MOVE if there is none."""
         steps = [0, 0, 0, 0, 0]
         closing = [0, 0, 0, 0, 0]
         first = [0, 0, 0, 0, 0]
@@ -345,21 +346,32 @@ class Rules:
             steps[group] ^= closing[group]
             plain += bits.count(steps[group])
             mills += bits.count(closing[group])
-        victims = self.removable(state.opp)
+        victims = self.removable(state.opp) if mills else 0
         choices = bits.count(victims)
         n = bits.below(draw, plain + mills * choices)
         if n < plain:
-            return self._nth_step(steps, first, n)
+            return self._nth_step(groups, steps, first, n)
+        if not mills:
+            return bits.NO_MOVE
         n -= plain
-        move = self._nth_step(closing, first, n // choices)
-        return bits.removing(move, bits.nth(victims, n % choices))
+        move = self._nth_step(groups, closing, first, n // choices)
+        return bits.removing(move, bits.nth(victims, n % choices, self.instructions))
 
-    def _nth_step(self, steps: list[int], first: list[int], n: int) -> int:
+    def _nth_step(self, groups: int, steps: list[int], first: list[int], n: int) -> int:
         group = 0
-        while n >= bits.count(steps[group]):
-            n -= bits.count(steps[group])
-            group += 1
-        return self.codes[first[group] + bits.nth(steps[group], n)]
+        for _ in range(groups - 1):  # with no branch, since none could be foreseen
+            size = bits.count(steps[group])
+            past = n >= size
+            n -= size * past
+            group += past
+        return self.codes[first[group] + bits.nth(steps[group], n, self.instructions)]
+
+    def play_random(self, state: bits.State, draw: int) -> bool:
+        """Applies the turn that `pick` gives, and returns whether there was one."""
+        move = self.pick(state, draw)
+        if move != bits.NO_MOVE:
+            self.apply(state, move, state)
+        return move != bits.NO_MOVE
 
     def is_legal(self, state: bits.State, move: int) -> bool:
         """Whether `generate` would write this move."""
@@ -413,14 +425,17 @@ class Rules:
             took = removed != 0 and bits.source(move) != bits.NOWHERE
             after.memory[bits.LAST + state.side] = bits.step(move) if took else 0
 
+    def _has_lost(self, state: bits.State) -> bool:
+        """Whether the side to move has lost to mills."""
+        if self.mill_removes:
+            return bits.count(state.own) + state.own_hand < 3
+        return self.mill_wins and state.opp & self.completing(state.opp) != 0
+
     def board_ending(self, state: bits.State) -> int:
         """How the game stands without the draw rules, as one of the codes in `bits`."""
         own, hand = state.own, state.own_hand
-        if self.mill_removes:
-            if bits.count(own) + hand < 3:
-                return bits.TWO_PIECES
-        elif self.mill_wins and state.opp & self.completing(state.opp):
-            return bits.MILL
+        if self._has_lost(state):
+            return bits.TWO_PIECES if self.mill_removes else bits.MILL
         empty = bits.empty(state, self.board)
         if not empty:
             return bits.FULL_BOARD if self.full_board_draws else bits.BLOCKED
@@ -444,9 +459,16 @@ class Rules:
         ending = self.board_ending(state)
         if ending != bits.ONGOING:
             return ending
+        return self._draw_by_rule(state, seen)
+
+    def _draw_by_rule(self, state: bits.State, seen: int) -> int:
         if self.repetitions and seen >= self.repetitions:
             return bits.REPETITION
         return bits.QUIET_LIMIT if self.quiet_left(state) <= 0 else bits.ONGOING
+
+    def is_cut_off(self, state: bits.State, seen: int) -> bool:
+        """Whether the game is over even if there is a step to make. It is quicker than `ending`."""
+        return self._has_lost(state) or self._draw_by_rule(state, seen) != bits.ONGOING
 
     def ending_at(self, frozen: FrozenState) -> int:
         """`ending` for a position with no history, and for a caller in Python."""

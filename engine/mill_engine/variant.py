@@ -9,7 +9,7 @@ import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import MISSING, asdict, dataclass, fields
 from functools import cached_property, lru_cache
-from itertools import pairwise
+from itertools import combinations, pairwise
 from types import MappingProxyType
 from typing import Any
 
@@ -455,8 +455,10 @@ def _turns(data: Mapping[str, Any], key: str, points: tuple[str, ...]) -> tuple[
 
 def _shape(data: Mapping[str, Any], key: str, points: tuple[str, ...]) -> tuple[str, ...]:
     found = _some_points(data, key, points)
-    if 0 < len(found) < 3:
-        raise _mistake(key, "needs three points or more")
+    spots = [complex(*coordinates(point)) for point in found]
+    bends = (((b - a).conjugate() * (c - a)).imag for a, b, c in combinations(spots, 3))
+    if found and (not any(bends) or sum(spots) / len(spots) in spots):
+        raise _mistake(key, "needs three points or more that lie round a centre")
     return found
 
 
@@ -480,6 +482,12 @@ def _check_rules(variant: Variant) -> None:
         raise _mistake("star", f'holds {min(shared)}, which is on the "circle" too')
     if variant.mill == "remove" and variant.pieces < 3:
         raise _mistake("pieces", "must be at least 3 where a mill removes a piece")
+    if variant.endgame_quiet_limit >= (variant.quiet_limit or rules.MAX_QUIET):
+        raise _mistake("endgame_quiet_limit", 'has no effect unless it is below "quiet_limit"')
+    for key in SHAPES:
+        ring = getattr(variant, key)
+        if ring and not any(near in ring for at in ring for near in variant.neighbours[at]):
+            raise _mistake(key, "holds no two points that a line joins")
     if variant.repetitions == 1:
         raise _mistake("repetitions", "must be at least 2, or 0 to turn the rule off")
     if not variant.repetitions and not variant.quiet_limit:

@@ -84,6 +84,18 @@ def test_an_opening_may_start_from_a_position_that_remembers(workspace):
     assert {(game.start, game.moves[0]) for game in games_of("t")} == {(text, "c3-c4")}
 
 
+def test_an_export_says_when_its_name_would_be_taken_for_a_built_in_variant(workspace):
+    own = DATA / "variants" / "mu-torere.toml"
+    words = ["--variant", own, "--games", 20, "--seed", 1, "--name", "t", "--no-report"]
+    run("run", "random", "greedy", *words)
+    done = run("games", "t", "--format", "pgn")
+    assert "does not hold the rules of your mu-torere" in done.stderr
+    (workspace / "own.pgn").write_text(done.stdout)
+    assert len(arena.load("own.pgn", variant=own).games()) == 20
+    with pytest.raises(arena.ArenaError, match="give --variant their file"):
+        arena.load("own.pgn")
+
+
 def test_the_terminal_shows_marks_and_spent_mills(workspace):
     games = games_of(FIXTURE)
     first = {game.variant.name: game.id for game in games}
@@ -133,11 +145,12 @@ def test_solve_sets_several_variants_side_by_side(workspace):
 @pytest.mark.parametrize(
     ("given", "why"),
     [
-        ({"variant": ["morris", "morabaraba"]}, "solving morabaraba is beyond the solver"),
+        ({"variant": ["morris", "morabaraba"]}, "solving morabaraba would go beyond the solver"),
         ({"variant": ["morris", "achi"], "endgames": 3}, "--endgames takes one variant"),
         ({"variant": "achi", "endgames": 3, "after_turns": 2}, "--endgames or --after-turns"),
         ({"variant": "achi", "after_turns": -1}, "--after-turns"),
         ({"variant": "pong-hau-ki:quiet_limit=2", "after_turns": 2}, "is over after 2 turns"),
+        ({"variant": ["mu-torere", DATA / "variants" / "mu-torere.toml"]}, "two variants are"),
         ({"variant": []}, "give a variant"),
     ],
 )

@@ -151,7 +151,7 @@ def made_up_variants(draw):
         rules["remove_from_mills"] = draw(st.sampled_from(["last-resort", "always", "never"]))
         rules |= {key: draw(st.booleans()) for key in ("marks", "bar_mill_return")}
         rules["one_time_mills"] = len(rules["mills"]) <= 32 and draw(st.booleans())
-        rules["endgame_quiet_limit"] = draw(st.sampled_from([0, 1, 4]))
+        rules["endgame_quiet_limit"] = draw(st.integers(0, rules["quiet_limit"] - 1))
     if draw(st.booleans()):
         third = len(points) // 3
         rules["homes"] = [points[:third], points[third : 2 * third]]

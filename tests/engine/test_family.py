@@ -118,6 +118,7 @@ def test_the_text_holds_what_the_rules_remember(variant, text, moves, written):
         ("mlynek", "X../.../... w 3 3 0", 'only a variant with "marks"'),
         ("cham-gonu", SWING.replace(".", "X", 1), "all marks go"),
         ("umul-gonu", "WB/W/.B b 0 0 1 first", "only the start"),
+        ("one-time-mill", f"{SWING} spent=a1-a4-a7", '"spent=a1-a4-a7" comes after the quiet'),
         ("morabaraba", f"{SWING} w-last=d7", "needs one step"),
         ("morabaraba", f"{SWING} w-last=d7-d4", "needs one step"),
         ("morabaraba", f"{SWING} w-last=a1-a4 w-last=a4-a1", '"w-last" is given twice'),
@@ -166,13 +167,22 @@ def test_the_search_knows_that_a_spent_mill_takes_nothing():
         ("mlynek", {"barred_first_turns": ["a1-a2"]}, "a1-a2, which is no first turn anyway"),
         ("mlynek", {"barred_first_turns": ["a1xa2"]}, "without its removal"),
         ("umul-gonu", {"barred_first_turns": "a1-b2, a3–b2"}, "leaves White no first turn"),
+        ("morris", {"endgame_quiet_limit": 100}, 'no effect unless it is below "quiet_limit"'),
         ("mlynek", {"circle": "a1 a2"}, "needs three points"),
-        ("mlynek", {"circle": "a1 a2 a3", "star": "a3 b3 c3"}, 'on the "circle" too'),
+        ("mlynek", {"star": "a1 b1 c1"}, "that lie round a centre"),
+        ("mlynek", {"circle": "a1 a3 c3"}, "no two points that a line joins"),
+        ("mlynek", {"circle": "a2 a3 b3", "star": "b3 c3 c2"}, 'on the "circle" too'),
     ],
 )
 def test_a_combination_that_makes_no_sense_is_refused_with_the_reason(base, changes, why):
     with pytest.raises(VariantError, match=re.escape(why)):
         changed(base, **changes)
+
+
+def test_a_shorter_quiet_limit_takes_the_place_of_the_endgames():
+    variant = get_variant("morabaraba:quiet_limit=8")
+    assert variant.name == "morabaraba:endgame_quiet_limit=0,quiet_limit=8"
+    assert get_variant("morabaraba:quiet_limit=11").endgame_quiet_limit == 10
 
 
 def test_a_barred_centre_takes_the_win_from_three_mens_morris():
@@ -189,7 +199,7 @@ def test_a_file_may_have_the_name_of_a_later_built_in_variant():
 
 @pytest.mark.parametrize("name", sorted(set(FAMILY) - set(BLOCKADES)))
 def test_the_solver_refuses_a_large_game_that_remembers(name):
-    with pytest.raises(TooLargeError, match=f"solving {name} is beyond the solver"):
+    with pytest.raises(TooLargeError, match=f"solving {name} would go beyond the solver"):
         solved.solve_game(get_variant(name))
     with pytest.raises(TooLargeError, match="beyond the solver"):
         solved.solve_position(Position.start(name))
@@ -210,3 +220,11 @@ def test_a_small_board_with_too_many_states_is_refused(monkeypatch):
     monkeypatch.setattr(graph, "MOST_STATES", 100)
     with pytest.raises(TooLargeError, match="beyond the solver"):
         solved.solve_game(get_variant("mu-torere:quiet_limit=77"))
+
+
+def test_a_position_that_reaches_too_many_states_costs_the_others_nothing(monkeypatch):
+    monkeypatch.setattr(graph, "MOST_STATES", 60)
+    variant = get_variant("umul-gonu:quiet_limit=78")
+    with pytest.raises(TooLargeError, match="solving this position would go beyond"):
+        solved.solve_position(Position.parse(variant, ".././.. w 2 2 0"))
+    assert exact_value(Position.parse(variant, "W./B/.. w 0 0 0")) == "draw"

@@ -112,7 +112,7 @@ def test_the_sentences_claim_only_what_survives_the_correction():
     found = {"a": (0.1, 0.004), "b": (-0.1, 0.004), "c": (0.1, 0.06), "d": (0.1, 0.06)}
     rows = [{"variant": "old", "difference_p_holm": None}] + [
         {"variant": "new", "bot": bot, "difference": change, "difference_p_holm": p}
-        | {"difference_low": change - 0.09, "difference_high": change + 0.09}
+        | {"difference_low": change - 0.11, "difference_high": change + 0.11}
         for bot, (change, p) in found.items()
     ]
     assert next(difference_verdicts(rows)) == (
@@ -131,7 +131,12 @@ def test_the_sentences_claim_only_what_survives_the_correction():
             "player, or a loss of more than 0.5, is ruled out.",
         ),
         (-0.2, 0.05, "In new these games cannot tell if the first player scores more or less."),
-        (0.001, 0.005, "In new these games cannot tell if the first player scores more or less."),
+        (
+            0.001,
+            0.005,
+            "In new the first player seems to score more with a, but among several comparisons "
+            "that may be chance: these games cannot tell.",
+        ),
     ],
     ids=["narrow", "wide", "clear of zero, but not after the correction"],
 )
@@ -160,7 +165,7 @@ def test_a_row_has_the_corrected_p_value_that_its_sentence_rests_on():
     assert other["difference_p_holm"] == other["difference_p"]
     with no_workers():
         words = ["simulate", *variants, "--games", 100, "--seed", 35]
-        assert "In achi:repetitions=4 these games cannot tell" in run(*words).stdout
+        assert "In achi:repetitions=4 the first player seems to score" in run(*words).stdout
         head, *_, last = run(*words, "--format", "csv").stdout.splitlines()
     assert head.endswith(",difference_p,difference_p_holm")
     assert float(last.rpartition(",")[2]) == pytest.approx(lucky["difference_p_holm"])

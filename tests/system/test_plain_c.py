@@ -12,7 +12,7 @@ SOURCE = """
 #include "bits.h"
 int count(uint64_t set) { return mill_count(set); }
 int lowest(uint64_t set) { return mill_lowest(set); }
-int nth(uint64_t set, int n) { return mill_nth(set, n); }
+int nth(uint64_t set, int n) { return mill_nth(set, n, 0); }
 """
 
 

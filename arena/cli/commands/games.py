@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from arena.cli.options import load, results_only_option, source_argument, variant_option
-from arena.cli.output import FORMATS, Column, note, print_rows, progress, say, while_read
+from arena.cli.output import FORMATS, Column, note, print_rows, progress, say, warn, while_read
 from mill_common.errors import ArenaError, UsageError
 from mill_common.words import escape_controls, plural
+from mill_engine.catalog import has_open_name, is_built_in
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -88,6 +89,12 @@ def games_command(
     frame = filter_games(games, **filters)
     if frame.empty:
         note("No game matches." if len(games.frame) else "No game has been played yet.")
+    for name in frame["variant"].unique() if output_format not in (None, "table") else ():
+        if has_open_name(games.variants[name]) and not is_built_in(games.variants[name]):
+            warn(
+                f"an export does not hold the rules of your {name}, and a built-in variant has "
+                "that name; read it with --variant and your file"
+            )
     if sanmill:
         from arena.records.pgn_writer import format_for_sanmill, sanmill_name
 

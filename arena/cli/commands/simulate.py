@@ -202,7 +202,7 @@ def _comparison_row(row: "Row", first_variant: str, digits: int) -> "Row":
     def points(*keys: str, sign: str = "", unit: str = "") -> str:
         if row[keys[0]] is None:
             return "-"
-        return " to ".join(f"{100 * row[key]:{sign}z.{digits}f}" for key in keys) + unit
+        return " to ".join(f"{100 * row[key]:{sign}.{digits}f}" for key in keys) + unit
 
     base, _, switches = row["variant"].partition(":")
     return row | {

@@ -36,7 +36,7 @@ from arena.records.syntax import (
 from mill_common.decoding import TextFile, describe_guess
 from mill_common.errors import ArenaError, InputError, UsageError
 from mill_common.words import fold, shorten
-from mill_engine.catalog import CORE_VARIANTS, get_variant
+from mill_engine.catalog import CORE_VARIANTS, get_variant, has_open_name, is_built_in
 from mill_engine.color import Outcome
 from mill_engine.endings import BOARD_ENDINGS, DRAW_RULES, ENDINGS, FOREIGN_TAGS, FORFEITS, Ending
 from mill_engine.errors import VariantError
@@ -137,7 +137,10 @@ class Importer:
         if not fits:
             fault, variant = max(faults, key=lambda pair: (pair[0].turn, record.fit(pair[1])))
             guess = f"; it was read as {variant.name}, and --variant names another"
-            raise RecordError(f"{fault}{guess if len(candidates) > 1 else ''}", fault.turn)
+            if len(candidates) == 1:
+                is_open = has_open_name(variant) and is_built_in(variant)
+                guess = "; for your own rules of that name, give --variant their file" * is_open
+            raise RecordError(f"{fault}{guess}", fault.turn)
         if len(fits) > 1:
             *others, last = (position.variant.name for position, _ in fits)
             names = f"{', '.join(others)} and {last}"

@@ -102,7 +102,7 @@ cdef class AlphaBeta(Policy):
     ) except -99999
 
     @cython.locals(
-        ending=int, board=uint64_t, hashed=uint64_t, key=uint64_t, found=int, hint=int,
+        ending=int, board=uint64_t, bucket=int, key=uint64_t, found=int, hint=int,
         left=int, score=int, best=int, best_move=int, end=int, index=int, move=int, cut=int,
         far_ahead=bint, far_behind=bint, entry=bits.SearchEntry, in_time=bint,
     )

@@ -253,7 +253,7 @@ class AlphaBeta(Policy):
             self.hashes[index] = 0
         for index in range(game.length):
             self.path[index] = game.boards[index]
-            self.hashes[bits.mix(game.boards[index]) >> 52] += 1
+            self.hashes[bits.bucket(game.boards[index])] += 1
         self.root = game.length - 1
 
     def _search_root(self, game: MutablePosition, total: int, depth: int) -> None:
@@ -303,8 +303,8 @@ class AlphaBeta(Policy):
         if ending != bits.ONGOING:
             return ply - bits.WIN if ending <= bits.MILL else 0
         board = bits.board(state)
-        hashed = bits.mix(board)
-        if self.hashes[hashed >> 52] and self._repeats(board, ply, state.quiet):
+        bucket = bits.bucket(board)
+        if self.hashes[bucket] and self._repeats(board, ply, state.quiet):
             return 0
         if self.tablebase is not None:
             score = self._look_up(self.tablebase, state)
@@ -336,7 +336,7 @@ class AlphaBeta(Policy):
                     return score
 
         self.path[self.root + ply] = board
-        self.hashes[hashed >> 52] += 1
+        self.hashes[bucket] += 1
         best = -bits.WIN
         best_move = hint
         if hint != bits.NO_MOVE and self.rules.is_legal(state, hint):
@@ -365,7 +365,7 @@ class AlphaBeta(Policy):
                         break
                     if score > alpha:
                         self._begin_line(ply, move)
-        self.hashes[hashed >> 52] -= 1
+        self.hashes[bucket] -= 1
         if not self.stopped and 1 < depth < left:
             self.table.store(key, best_move, _shifted(best, ply), depth, best > alpha, best < beta)
         return best

@@ -23,7 +23,7 @@ from mill_engine.notation import FrozenState
 from mill_engine.position import Position, from_state, state_of
 from mill_engine.solving import build, packing, plan
 from mill_engine.solving.build import BuildProgress, PositionCounts, quietly
-from mill_engine.solving.graph import StateGraph
+from mill_engine.solving.graph import MOST_STATES, StateGraph
 from mill_engine.solving.oracle import Oracle
 from mill_engine.solving.plan import Forecast, Key, Material, Pass, forecast
 from mill_engine.solving.storage import Stamp, TableCache
@@ -149,7 +149,7 @@ def solve_position(
 ) -> Oracle:
     """Builds what play from this position can reach."""
     variant, root = position.variant, Material.of(state_of(position))
-    if is_small(variant) and (special_rules(variant) or root in _on_the_spot(variant).tallies):
+    if is_small(variant) and _on_the_spot(variant).tablebase.entry(position).code >= 0:
         return _on_the_spot(variant)
     _check(variant, [root], "solving this position")
     return _build(variant, [root], threads, progress, announce)
@@ -298,8 +298,8 @@ def _check(
     if keys := sorted({key for root in roots for key in plan.beyond_tables(variant, root)}):
         rules = words.listing([f'"{key}"' for key in keys])
         raise TooLargeError(
-            f"{what} is beyond the solver: its tables hold only the pieces and hands, "
-            f"so it takes {rules} only in the whole of a small game{advice}"
+            f"{what} would go beyond the solver: its tables hold only the pieces and hands, so it "
+            f"takes {rules} only in a small game of up to {MOST_STATES:,} positions{advice}"
         )
     missing = _missing(variant, roots)
     if missing or marks:

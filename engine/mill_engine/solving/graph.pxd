@@ -7,7 +7,7 @@ from mill_engine.solving.tablebase cimport Tablebase
 
 cdef class StateGraph(Tablebase):
     cdef dict known
-    cdef bint gave_up
+    cdef set too_large
     cdef readonly object reachable
 
     cdef int value(self, bits.State* state) except -3

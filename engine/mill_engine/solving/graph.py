@@ -26,7 +26,7 @@ class StateGraph(Tablebase):
         Tablebase.__init__(self, packed(variant).rules, {})
         self.most_pieces = 2 * variant.pieces
         self.known: dict[FrozenState, tuple[int, int, bool]] = {}  # code, stretch, `looks_ahead`
-        self.gave_up = False
+        self.too_large: set[FrozenState] = set()
         self._solve(packed(variant).start._replace(quiet=0))
         self.reachable = Counter([_value_of(entry[0]) for entry in self.known.values()])
 
@@ -44,7 +44,7 @@ class StateGraph(Tablebase):
 
     def _find(self, state: bits.State) -> tuple[int, int, bool]:
         node = self._node(state)
-        if node not in self.known and not self.gave_up:
+        if node not in self.known and node not in self.too_large:
             self._solve(node)
         return self.known.get(node, (-1, -1, False))
 
@@ -77,7 +77,7 @@ class StateGraph(Tablebase):
                     nodes.append(child)
                 turns[len(turns) - 1].append(2 * numbers[child] + bits.is_quiet(moves[index]))
             if len(nodes) > MOST_STATES:
-                self.gave_up = True  # trying again would cost as much for every look-up
+                self.too_large.add(root)
                 return
         codes, stretches = _codes_and_stretches(turns, lost)
         entered = {turn >> 1 for listed in turns for turn in listed if not turn & 1}

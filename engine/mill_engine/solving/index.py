@@ -120,7 +120,7 @@ class Indexer:
     def __init__(self, symmetries: Symmetries, instructions: bool = True) -> None:
         self.size = len(symmetries[0])
         self.order = len(symmetries)
-        self.instructions = instructions and packing.has_instructions()
+        self.instructions = instructions and bits.has_instructions()
         self.inverses = [0] * 256
         self.known_subsets: dict[tuple[int, int], Subsets] = {}
         self.known_classes: dict[int, SymmetryClasses] = {}

@@ -2,7 +2,7 @@
 #ifndef MILL_ENGINE_PACKING_H
 #define MILL_ENGINE_PACKING_H
 
-#include <stdint.h>
+#include "bits.h"
 
 #if defined(_MSC_VER)
 #include <intrin.h>
@@ -16,43 +16,6 @@
 #define mill_share_bits(word, bits) __atomic_fetch_or((word), (bits), __ATOMIC_RELAXED)
 #define mill_fetch(address) __builtin_prefetch(address)
 #endif
-
-/* The instructions pext and pdep. They are compiled in wherever they may exist, and run only
-   once the processor has said that it has them. */
-#if defined(_MSC_VER) && defined(_M_X64)
-#define mill_cpuid(leaf, found) __cpuidex((int *)(found), leaf, 0)
-#define mill_pext _pext_u32
-#define mill_pdep _pdep_u32
-#elif defined(__x86_64__)
-#include <cpuid.h>
-#define mill_cpuid(leaf, found) __cpuid_count(leaf, 0, found[0], found[1], found[2], found[3])
-static inline uint32_t mill_pext(uint32_t points, uint32_t kept) {
-    uint32_t found;
-    __asm__ volatile("pext %2, %1, %0" : "=r"(found) : "r"(points), "r"(kept));
-    return found;
-}
-static inline uint32_t mill_pdep(uint32_t points, uint32_t kept) {
-    uint32_t found;
-    __asm__ volatile("pdep %2, %1, %0" : "=r"(found) : "r"(points), "r"(kept));
-    return found;
-}
-#endif
-
-static inline int mill_has_instructions(void) {
-#ifdef mill_cpuid
-    unsigned int vendor[4], model[4], features[4];
-    mill_cpuid(0, vendor);
-    if (vendor[0] < 7) return 0;
-    mill_cpuid(1, model);
-    mill_cpuid(7, features);
-    /* AMD has them in microcode before family 0x19, and there the loops below are quicker. */
-    int amd = vendor[1] == 0x68747541; /* "Auth" */
-    int family = (model[0] >> 8 & 15) + (model[0] >> 20 & 255);
-    return (features[1] >> 8 & 1) && !(amd && family < 0x19);
-#else
-    return 0;
-#endif
-}
 
 static inline uint32_t mill_squeeze(uint32_t points, uint32_t gaps, int instructions) {
 #ifdef mill_cpuid
@@ -69,7 +32,7 @@ static inline uint32_t mill_squeeze(uint32_t points, uint32_t gaps, int instruct
 
 static inline uint32_t mill_spread(uint32_t points, uint32_t gaps, int instructions) {
 #ifdef mill_cpuid
-    if (instructions) return mill_pdep(points, ~gaps);
+    if (instructions) return (uint32_t)mill_pdep(points, ~gaps);
 #endif
     for (; gaps; gaps &= gaps - 1) {
         uint32_t below = ~gaps & (gaps - 1);

@@ -10,7 +10,6 @@ cdef extern from "packing.h" nogil:
     const int DRAWN "32768"
     const int WIN_AT_ONCE "65534"
 
-    bint has_instructions "mill_has_instructions"()
     uint32_t squeeze "mill_squeeze"(uint32_t points, uint32_t gaps, bint instructions)
     uint32_t spread "mill_spread"(uint32_t points, uint32_t gaps, bint instructions)
     uint32_t rank "mill_rank"(const uint32_t* ranks, uint32_t points)

@@ -21,11 +21,6 @@ LOSS_AT_ONCE, DRAWN, WIN_AT_ONCE = 1, 32768, 65534
 _sharing = Lock()
 
 
-def has_instructions() -> bool:
-    """Whether this processor can `squeeze` and `spread` in one quick instruction."""
-    return False
-
-
 def squeeze(points: int, gaps: int, instructions: bool) -> int:
     """The set as it is on a board from which the points in `gaps` are cut out."""
     points &= ~gaps
