@@ -96,6 +96,8 @@ class Importer:
         except RecordError as error:
             place = f"{self._path}, game {len(self.given_ids) + 1}"
             hint = "; --variant overrides its Variant tag" if self._override else ""
+            if any(has_open_name(it) and is_built_in(it) for it in self._known.values()):
+                hint = hint or "; for your own rules of that name, give --variant their file"
             other = _RESULTS_ONLY if not self._results_only and _has_results(self._path) else ""
             raise ArenaError(f"{error.at(place)}{hint} (line {error.line}){other}") from None
         if not self.given_ids:
@@ -137,10 +139,7 @@ class Importer:
         if not fits:
             fault, variant = max(faults, key=lambda pair: (pair[0].turn, record.fit(pair[1])))
             guess = f"; it was read as {variant.name}, and --variant names another"
-            if len(candidates) == 1:
-                is_open = has_open_name(variant) and is_built_in(variant)
-                guess = "; for your own rules of that name, give --variant their file" * is_open
-            raise RecordError(f"{fault}{guess}", fault.turn)
+            raise RecordError(f"{fault}{guess if len(candidates) > 1 else ''}", fault.turn)
         if len(fits) > 1:
             *others, last = (position.variant.name for position, _ in fits)
             names = f"{', '.join(others)} and {last}"
