@@ -8,6 +8,8 @@ from tempfile import TemporaryDirectory
 import click
 
 from benchmarks import cluster, engine, learning, many_bots, runner, scale, serving, solving, tuning
+from benchmarks.documented import PAGE, verdict
+from benchmarks.row import Row
 from benchmarks.soak import soak
 
 PARTS = ("engine", "runner", "scale", "bots", "solving", "learning", "serving", "cluster", "tuning")
@@ -25,7 +27,8 @@ PARTS = ("engine", "runner", "scale", "bots", "solving", "learning", "serving", 
 def main(parts: tuple[str, ...], sanmill: Path | None, kills: int, seed: int) -> None:
     """Measure mill-arena beside its peers. With no PART, all but 600-bots and the soak.
 
-    Run nothing else meanwhile. The exit status is 1 only if the soak finds a fault.
+    It ends by naming the ratios that fell from those in the manual. Run nothing else meanwhile.
+    The exit status is 1 only if the soak finds a fault.
     """
     measures: dict[str, Callable[[Path], Sequence[object]]] = {
         "engine": lambda _: engine.measure(sanmill),
@@ -39,6 +42,7 @@ def main(parts: tuple[str, ...], sanmill: Path | None, kills: int, seed: int) ->
         "cluster": cluster.measure,
         "tuning": tuning.measure,
     }
+    rows: list[Row] = []
     for part in parts or PARTS:
         with TemporaryDirectory(prefix="mill-benchmark-") as name:
             if part == "soak":
@@ -49,6 +53,9 @@ def main(parts: tuple[str, ...], sanmill: Path | None, kills: int, seed: int) ->
             else:
                 for row in measures[part](Path(name)):
                     click.echo(row)
+                    rows += [row] if isinstance(row, Row) else []
+    if rows:
+        click.echo("\n".join(["", *verdict(rows, PAGE.read_text(encoding="utf-8"), not parts)]))
 
 
 main()

@@ -65,7 +65,9 @@ def random_games() -> Row:
             return work(range(30_000 * number, 30_000 * (number + 1)), 60.0)[1].tally.turns
 
         peer_name = "OpenSpiel evaluate_bots, C++ random bots (actions)"
-        return beside("Random games in simulate", "turns/s", peer_name, 8, timed(ours), timed(peer))
+        return beside(
+            "Random games in simulate", "turns/s", peer_name, 15, timed(ours), timed(peer)
+        )
 
 
 def python_loop() -> Row:
@@ -91,7 +93,7 @@ def python_loop() -> Row:
 
     work = "A Python loop of legal_moves, random.choice, play"
     peer_name = "the same loop on OpenSpiel (actions)"
-    return beside(work, "turns/s", peer_name, 2, timed(ours), timed(peer))
+    return beside(work, "turns/s", peer_name, 3, timed(ours), timed(peer))
 
 
 def mcts_playouts() -> Row:
@@ -111,7 +113,14 @@ def mcts_playouts() -> Row:
         rival = pyspiel.MCTSBot(GAME, rollouts, 1.4, size, 1000, False, number, False)
         return int(rival.mcts_search(GAME.new_initial_state()).explore_count)
 
-    return beside("mcts", "playouts/s", "OpenSpiel MCTSBot", 8, timed(ours), timed(peer))
+    return beside(
+        "mcts, 2,000 playouts from the start",
+        "playouts/s",
+        "OpenSpiel MCTSBot",
+        18,
+        timed(ours),
+        timed(peer),
+    )
 
 
 def middle_games() -> list[tuple[Position, list[str]]]:
@@ -154,7 +163,7 @@ def alphabeta_nodes(sanmill: Path | None) -> Row:
                 missing = str(error)
         nodes, leaves, *peer = race(*runners)
     return Row(
-        work="alphabeta in the middle game",
+        work="alphabeta after the placing, 0.1 s a search",
         ours=nodes,
         peer_name="Sanmill",
         peer=peer[0] if peer else None,

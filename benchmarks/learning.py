@@ -1,28 +1,38 @@
 """VectorEnv beside a Python loop over OpenSpiel, on Nine Men's Morris and one core.
 
-Both replay random games whose actions were drawn beforehand, so only the environment is timed.
+Only the environments are timed. Ours has its actions chosen between its steps, as in training,
+which leaves the processor's caches cold. The peer replays games that were drawn beforehand.
 """
 
 import random
+from time import process_time
 
 import numpy as np
-from numpy.typing import NDArray
 
 from arena.learn import VectorEnv
-from benchmarks.engine import GAME, START, beside, timed
+from benchmarks.engine import GAME, START, Round, beside, timed
 from benchmarks.row import Row
 
-GAMES = 256  # stepped at once
-STEPS = 1000
+SIZES = (256, 1024, 4096)  # games that are stepped at once
+STEPS = 100
 PEER_GAMES = 100
 
 
-def random_steps(games: VectorEnv) -> list[NDArray[np.intp]]:
-    rng, step, taken = np.random.default_rng(1), games.reset(), []
-    for _ in range(STEPS):
-        taken.append((step.masks * (1 + rng.random(step.masks.shape, np.float32))).argmax(axis=1))
-        step = games.step(taken[-1])
-    return taken
+def stepping(size: int) -> Round:
+    games, rng = VectorEnv(START.variant, size, seed=1), np.random.default_rng(1)
+    step = games.reset()
+
+    def rate(_: int) -> float:
+        nonlocal step
+        seconds = 0.0
+        for _ in range(STEPS):
+            actions = (step.masks * (1 + rng.random(step.masks.shape, np.float32))).argmax(axis=1)
+            began = process_time()
+            step = games.step(actions)
+            seconds += process_time() - began
+        return size * STEPS / seconds
+
+    return rate
 
 
 def random_peer_game(seed: int) -> list[int]:
@@ -33,15 +43,7 @@ def random_peer_game(seed: int) -> list[int]:
 
 
 def measure() -> list[Row]:
-    games = VectorEnv(START.variant, GAMES, seed=1)
-    steps = random_steps(games)
     peer_games = [random_peer_game(seed) for seed in range(PEER_GAMES)]
-
-    def ours(_: int) -> int:
-        games.reset()
-        for actions in steps:
-            games.step(actions)
-        return GAMES * STEPS
 
     def peer(_: int) -> int:
         for actions in peer_games:
@@ -52,6 +54,10 @@ def measure() -> list[Row]:
                 state.apply_action(action)
         return sum(map(len, peer_games))
 
-    work = f"VectorEnv with observations and masks, {GAMES} games at once"
     peer_name = "a loop of OpenSpiel's observation_tensor, legal_actions_mask and apply_action"
-    return [beside(work, "steps/s", peer_name, 30, timed(ours), timed(peer))]
+    return [
+        beside(
+            f"VectorEnv of {size:,} games", "steps/s", peer_name, 40, stepping(size), timed(peer)
+        )
+        for size in SIZES
+    ]

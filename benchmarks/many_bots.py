@@ -59,7 +59,7 @@ def measure_class(workspace: Path, bots: int) -> list[Row]:
     each = (more - trying) / (games["longer"] - games["short"])
     row = Row.at_most(
         0.2,
-        f"{bots} scripts, {games['ours']:,} games",
+        f"A game among {bots} scripts",
         1000 * ours / games["ours"],
         "a game with no bot kept ready",
         1000 * each,
@@ -81,7 +81,7 @@ def _data(folder: Path) -> list[Row]:
         stream.writelines(os.urandom(1 << 20) for _ in range(DATA_MB))
     run = ["run", "large", "random", *_RUN, "--games", "2000", "--workers", str(WORKERS)]
     cost = _cost(run, folder, watch=True)
-    work = f"A script with data on {WORKERS} workers"
+    work = "A script with data"
     return [
         Row.at_most(1.05, f"{work}, temporary files", cost.temporary, "its data", DATA_MB, "MB"),
         Row.at_most(0.5, f"{work}, largest process", cost.largest, "its data", DATA_MB, "MB"),

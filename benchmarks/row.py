@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 class Row:
     """`ours` and `peer` are in `unit`. `peer` and `ratio` are None if the peer was not measured.
 
-    `target` says in words what is aimed at, and `met` whether this run reached it.
+    `target` says in words what is aimed at, and `met` whether this run reached it. The manual
+    has the same words for the `work`, by which the two ratios are compared.
     """
 
     work: str
@@ -19,6 +20,7 @@ class Row:
     target: str
     met: bool
     note: str = ""
+    more_is_better: bool = True
 
     @staticmethod
     def at_least(times: float, work: str, ours: float, name: str, peer: float, unit: str) -> "Row":
@@ -36,7 +38,9 @@ class Row:
     @staticmethod
     def at_most(times: float, work: str, ours: float, name: str, peer: float, unit: str) -> "Row":
         row = Row.at_least(times, work, ours, name, peer, unit)
-        return replace(row, target=f"{times}× or less", met=ours <= times * peer)
+        return replace(
+            row, target=f"{times}× or less", met=ours <= times * peer, more_is_better=False
+        )
 
     def __str__(self) -> str:
         peer = "not measured" if self.peer is None else f"{self.peer:,.0f}"

@@ -55,7 +55,7 @@ def rate_one_by_one(folder: Path) -> float:
 
 def measure(workspace: Path) -> list[Row]:
     small, large = (running_memory(workspace, games) for games in (GAMES // 10, GAMES))
-    work = "Memory while playing a million games"
+    work = "Memory of the runner and two workers while they play"
     rows = [Row.at_most(1.2, work, large, "100,000 games", small, "MB")]
     folder = workspace / "results" / f"games-{GAMES}"
     peer = rate_one_by_one(folder)
@@ -66,7 +66,7 @@ def measure(workspace: Path) -> list[Row]:
         costs = [cost([*ARENA, name, str(folder)]) for name in ("ratings", "advantage")]
         ours = GAMES / sum(seconds for seconds, _ in costs)
         peak = max(peak, *(megabytes for _, megabytes in costs))
-        work = f"ratings, then advantage, of a million games, {state}"
+        work = f"ratings and advantage, {state}"
         rows.append(Row.at_least(20, work, ours, "trueskill.rate_1vs1", peer, "games/s"))
     rows.append(Row.at_most(1, "Their peak memory", peak, "the limit", 500, "MB"))
     seconds, _ = cost([*ARENA, "report", str(folder)], workspace)

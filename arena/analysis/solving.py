@@ -1,6 +1,7 @@
 """The rows of `arena solve`, and the exact value of a position."""
 
 import math
+import os
 from collections import defaultdict, deque
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -61,6 +62,7 @@ def solve_rows(
     position: Position | str | None = None,
     endgames: int | None = None,
     after_turns: int | None = None,
+    turns_to_end: bool = False,
     workers: int | None = None,
     progress: BuildProgress = quietly,
     warn: Callable[[str], None] = lambda _: None,
@@ -95,29 +97,32 @@ def solve_rows(
         if position is None:
             api.verify_tables(variant, progress)
         for path in api.damaged_tables(variant):
-            warn(f"{path} is damaged, and will be built again where it is needed")
+            again = ", and will be built again where it is needed" * os.access(path.parent, os.W_OK)
+            warn(f"{path} is damaged{again}")
 
     if position is not None:
         position = _position_of(variants[0], position)
         if position.outcome is not None:
             return [_position_row(position, None)]
         look_for_damage(variants[0])
-        return [_solved_row(position, threads, progress, announce, warn)]
+        return [_solved_row(position, threads, progress, announce, warn, turns_to_end)]
     if endgames is not None:
         look_for_damage(variants[0])
-        oracle = api.solve_endgames(variants[0], endgames, threads, progress, announce)
+        oracle = api.solve_endgames(
+            variants[0], endgames, threads, progress, announce, turns_to_end
+        )
         return _endgame_rows(oracle)
 
     openings: dict[Variant, list[RandomOpening]] = {}
     for variant in variants:  # so that nothing is refused after another's long build
-        api.check_game(variant)
+        api.check_game(variant, turns_to_end)
         if after_turns is not None:
             turns = checks.whole("--after-turns", after_turns, 0, 1000)
             [openings[variant]] = deque(random_openings(Position.start(variant), turns), maxlen=1)
     rows = []
     for variant in variants:
         look_for_damage(variant)
-        oracle, counts = api.solve_game(variant, threads, progress, announce)
+        oracle, counts = api.solve_game(variant, threads, progress, announce, turns_to_end)
         row = _position_row(Position.start(variant), oracle)
         if counts is not None:
             row |= {"positions": sum(counts), **counts._asdict()}
@@ -169,18 +174,20 @@ def _solved_row(
     progress: BuildProgress,
     announce: api.Announce,
     warn: Callable[[str], None],
+    timed: bool,
 ) -> Row:
     """Damage shows only when a block is read. Its table is then built again."""
     repaired = set()
     while True:
-        oracle = api.solve_position(position, threads, progress, announce)
+        oracle = api.solve_position(position, threads, progress, announce, timed)
         try:
             return _position_row(position, oracle)
         except DamagedTableError as error:
             if error.path in repaired:
                 raise
             repaired.add(error.path)
-            warn(f"{error.path} is damaged, and will be built again")
+            if os.access(error.path.parent, os.W_OK):
+                warn(f"{error.path} is damaged, and will be built again")
 
 
 def _endgame_rows(oracle: Oracle) -> list[Row]:

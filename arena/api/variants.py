@@ -57,6 +57,7 @@ def solve(
     position: Position | str | None = None,
     endgames: int | None = None,
     after_turns: int | None = None,
+    turns_to_end: bool = False,
     workers: int | None = None,
     workspace: PathLike = ".",
 ) -> pd.DataFrame:
@@ -67,6 +68,7 @@ def solve(
         position=position,
         endgames=endgames,
         after_turns=after_turns,
+        turns_to_end=turns_to_end,
         workers=workers,
         warn=warn,
     )

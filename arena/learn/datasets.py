@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, fields, replace
+from functools import cache
 from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -14,6 +15,7 @@ from arena.records.tournament import VariantLike
 from mill_common.errors import UsageError
 from mill_engine.color import Color
 from mill_engine.endings import FORFEITS
+from mill_engine.machine import TooLargeError, free_memory, size_text
 from mill_engine.move import Move
 from mill_engine.position import Position, without_draw_history
 from mill_engine.solving.api import oracle_for
@@ -82,6 +84,7 @@ class Labeller:
     def __init__(self, variant: Variant, exact: bool) -> None:
         self.encoding = Encoding(variant)
         self.oracle = oracle_for(variant) if exact else None
+        self._to_actions = cache(self.encoding.to_actions)
 
     def decisions(self, game: Game, sides: Iterable[Color] = Color) -> Iterator[Decision]:
         """Those of these sides. The turns of a prescribed opening are nobody's."""
@@ -93,9 +96,9 @@ class Labeller:
             position = without_draw_history(reached)
             outcome = for_white if position.turn is Color.WHITE else 0 - for_white
             worths = worths_of(self.oracle, position).items()
-            lines = [(self.encoding.to_actions(each), worth) for each, worth in worths]
+            lines = [(self._to_actions(each), worth) for each, worth in worths]
             after = None
-            for step, action in enumerate(self.encoding.to_actions(move)):
+            for step, action in enumerate(self._to_actions(move)):
                 value = max((worth for _, worth in lines), default=np.nan)
                 best = [actions[step] for actions, worth in lines if worth == value]
                 yield Decision(position, after, action, outcome, value, best, game.id, turn)
@@ -108,6 +111,18 @@ class Labeller:
             parts.append(self._encode(rows))
         arrays = {key: np.concatenate([part.pop(key) for part in parts]) for key in list(parts[0])}
         return Dataset(variant=self.encoding.variant, **arrays)
+
+    def check_room(self, rows: int) -> None:
+        """Refuses a dataset that cannot fit in memory. Joining its parts takes one array more."""
+        start = Position.start(self.encoding.variant)
+        row = self._encode([Decision(start, None, 0, 0, 0, [], 0, 0)])
+        sizes = [array.nbytes for array in row.values()]
+        needed, free = rows * (sum(sizes) + max(sizes)), free_memory()
+        if needed > free:
+            raise TooLargeError(
+                f"{rows:,} rows would need {size_text(needed)} of memory, and {size_text(free)} "
+                "is free; take several samples of fewer rows, each with a seed of its own"
+            )
 
     def _encode(self, rows: list[Decision]) -> dict[str, NDArray[Any]]:
         positions, afters = [row.position for row in rows], [row.after for row in rows]

@@ -43,6 +43,7 @@ def sample(
         raise WrongTypeError.of("bot is the name of a built-in bot", bot)
     error = checks.number("error", error, 0, 1)
     labeller = Labeller(found, exact)
+    labeller.check_room(n)
     if exact and not (labeller.oracle and labeller.oracle.complete):
         lacking = "some rows have" if labeller.oracle else "the rows have"
         warnings.warn(f"{lacking} no exact value: {how_to_build(found)}", stacklevel=2)

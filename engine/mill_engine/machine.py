@@ -23,7 +23,7 @@ class TooLargeError(InputError):
 
 def check_room(what: str, memory: int, disk: int, folder: Path, advice: str = "") -> None:
     """Raises TooLargeError unless those bytes of memory, and of disk at the folder, are free."""
-    existing = next(place for place in (folder, *folder.parents) if place.exists())
+    existing = nearest_existing(folder)
     for kind, needed, free in (
         ("memory", memory, free_memory()),
         (f"disk space in {existing}", disk, shutil.disk_usage(existing).free),
@@ -33,6 +33,10 @@ def check_room(what: str, memory: int, disk: int, folder: Path, advice: str = ""
                 f"{what} would need {size_text(needed)} of {kind}, "
                 f"and {size_text(free)} is free{advice}"
             )
+
+
+def nearest_existing(folder: Path) -> Path:
+    return next(place for place in (folder, *folder.parents) if place.exists())
 
 
 def free_memory() -> int:

@@ -16,6 +16,7 @@ from mill_engine import machine
 from mill_engine.catalog import get_variant
 from mill_engine.position import from_state
 from mill_engine.solving import api as solved
+from mill_engine.solving import plan
 from mill_engine.solving.plan import LENGTHS, Material
 from mill_engine.solving.storage import TableCache
 from mill_engine.solving.tablebase import DamagedTableError
@@ -77,6 +78,58 @@ def test_a_damaged_table_is_ignored_with_all_that_rests_on_it_and_built_again(ca
 
 
 FOUR = get_variant("six-mens-morris:pieces=4")
+
+
+@pytest.fixture
+def shared(cache, tmp_path, monkeypatch):
+    """The tables of FOUR, copied to a folder in which nothing can be written."""
+    solved.solve_game(FOUR)
+    copy = shutil.copytree(tmp_path / "cache", tmp_path / "shared", copy_function=shutil.copyfile)
+    monkeypatch.setenv("MILL_ARENA_CACHE", str(copy))
+    monkeypatch.setattr(os, "access", lambda path, mode: mode != os.W_OK)  # root may write anywhere
+    monkeypatch.setattr(TableCache, "locked", failing(errno.EROFS))
+    return TableCache(FOUR)
+
+
+def test_copied_tables_are_used_where_nothing_can_be_written(shared):
+    assert solve_rows([FOUR])[0]["value"] == exact_value(Position.start(FOUR)) == "draw"
+    with pytest.raises(solved.ReadOnlyError, match=r"read-only, and there .* are missing"):
+        solve_rows([VARIANT])
+
+
+@pytest.mark.parametrize(
+    "half",
+    [lambda data: data[: len(data) // 2], lambda data: data[:-200] + bytes(200)],
+    ids=["cut short", "made at full size first"],
+)
+def test_a_half_copied_table_in_a_read_only_folder_is_named(shared, half):
+    path = shared.path(Material(4, 3), LENGTHS)
+    path.write_bytes(half(path.read_bytes()))
+    why = "is read-only, and there 4v3.lengths is damaged or only half copied;"
+    warnings = []
+    with pytest.raises(solved.ReadOnlyError, match=why):
+        solve_rows([FOUR], warn=warnings.append)
+    assert "built again" not in "".join(warnings)
+    assert why in solved.how_to_build(FOUR)
+
+
+def test_large_tables_count_the_turns_to_the_end_on_request(cache, tmp_path, monkeypatch):
+    variant = get_variant("six-mens-morris:pieces=4,quiet_limit=99")
+    asked = {"position": "WW./B.W/B..B/.../W.. w 0 0 0"}
+    [counted] = solve_rows([variant], **asked)
+    assert counted["turns_to_end"] > 1
+    monkeypatch.setenv("MILL_ARENA_CACHE", str(tmp_path / "large"))
+    monkeypatch.setattr(plan, "_MOST_TIMED", -1)
+    [plain] = solve_rows([variant], **asked)
+    assert (plain["value"], plain["turns_to_end"]) == (counted["value"], None)
+    assert solve_rows([variant], **asked, turns_to_end=True) == [counted]
+    assert solve_rows([variant], **asked) == [counted]
+
+    monkeypatch.setenv("MILL_ARENA_CACHE", str(tmp_path / "only timed"))
+    solve_rows([variant], **asked, turns_to_end=True)
+    files = TableCache(variant).listing()
+    assert solve_rows([variant], **asked) == [counted]
+    assert TableCache(variant).listing() == files
 
 
 def spoil(path, at):

@@ -179,3 +179,12 @@ def test_a_mistake_is_named(call, message):
 def test_an_illegal_reply_is_an_error_that_shows_the_position():
     with pytest.raises(IllegalMoveError, match=r'failed in "[WB./]{11} [wb] '):
         accuracy(lambda position: "a1-a1", "achi")
+
+
+def test_a_sample_that_cannot_fit_in_memory_is_refused_before_any_game(monkeypatch):
+    monkeypatch.setattr("arena.learn.datasets.free_memory", lambda: 2 * 10**9)
+    monkeypatch.setattr("arena.learn.sampling.noisy_games", None)
+    with pytest.raises(
+        ArenaError, match=r"5,000,000 rows would need 11\.\d GB of memory, and 2\.0 GB"
+    ):
+        sample("morris", 5_000_000)

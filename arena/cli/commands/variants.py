@@ -143,6 +143,11 @@ def perft_command(variant: str, depth: int, text: str | None, divide: bool) -> N
     help="Also give the share of random openings of N turns that each side wins by force.",
 )
 @click.option(
+    "--turns-to-end",
+    is_flag=True,
+    help="Count the turns to the end in large tables too, which takes more time and disk.",
+)
+@click.option(
     "--workers",
     type=click.IntRange(1, 1024),
     metavar="N",

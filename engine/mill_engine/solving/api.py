@@ -4,9 +4,10 @@ A *small* variant is solved on the spot, in memory: into tables, or as a graph i
 tables cannot hold. Any other is known as far as its tables have been built into the user's cache.
 """
 
+import os
 import shlex
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import lru_cache
 from itertools import chain
@@ -18,7 +19,7 @@ from mill_common import words
 from mill_common.errors import InputError
 from mill_engine.catalog import get_variant, is_built_in
 from mill_engine.color import Color
-from mill_engine.machine import TooLargeError, check_room
+from mill_engine.machine import TooLargeError, check_room, nearest_existing
 from mill_engine.notation import FrozenState
 from mill_engine.position import Position, from_state, state_of
 from mill_engine.solving import build, packing, plan
@@ -42,6 +43,10 @@ _RECORDED = {
 
 # Told what a build will cost before it starts, if it has anything to do.
 Announce = Callable[[Forecast], None]
+
+
+class ReadOnlyError(InputError):
+    """Tables are wanted in a cache that this user cannot write to."""
 
 
 class KnownValue(NamedTuple):
@@ -123,8 +128,12 @@ def solve_game(
     threads: int = 1,
     progress: BuildProgress = quietly,
     announce: Announce = quietly,
+    timed: bool = False,
 ) -> tuple[Oracle, PositionCounts | None]:
-    """Solves the whole game, and counts the positions that play can reach unless it is large."""
+    """Solves the whole game, and counts the positions that play can reach unless it is large.
+
+    Here and below, `timed` has even large tables count the turns to the end.
+    """
     start = Material.of(packed(variant).start)
     if special_rules(variant) and is_small(variant):
         values = _graph_of(variant).reachable
@@ -134,8 +143,8 @@ def solve_game(
     if is_small(variant):
         oracle = _on_the_spot(variant)
     else:
-        check_game(variant)
-        oracle = _build(variant, [start], threads, progress, announce)
+        check_game(variant, timed)
+        oracle = _build(variant, [start], threads, progress, announce, timed)
     return oracle, build.count_reachable(oracle, progress) if plan.is_timed(
         variant, start
     ) else None
@@ -146,13 +155,14 @@ def solve_position(
     threads: int = 1,
     progress: BuildProgress = quietly,
     announce: Announce = quietly,
+    timed: bool = False,
 ) -> Oracle:
     """Builds what play from this position can reach."""
     variant, root = position.variant, Material.of(state_of(position))
     if is_small(variant) and _on_the_spot(variant).tablebase.entry(position).code >= 0:
         return _on_the_spot(variant)
-    _check(variant, [root], "solving this position")
-    return _build(variant, [root], threads, progress, announce)
+    _check(variant, [root], "solving this position", timed)
+    return _build(variant, [root], threads, progress, announce, timed)
 
 
 def solve_endgames(
@@ -161,6 +171,7 @@ def solve_endgames(
     threads: int = 1,
     progress: BuildProgress = quietly,
     announce: Announce = quietly,
+    timed: bool = False,
 ) -> Oracle:
     """Builds the tables with empty hands and up to `most` pieces a side."""
     if variant.mill != "remove":
@@ -170,15 +181,15 @@ def solve_endgames(
     roots = plan.endgames(variant, most)
     if not roots:
         raise InputError(f"the board of {variant} has no room for three pieces a side")
-    _check(variant, roots, f"the endgames of {variant} with up to {most} pieces a side")
-    return _build(variant, roots, threads, progress, announce)
+    _check(variant, roots, f"the endgames of {variant} with up to {most} pieces a side", timed)
+    return _build(variant, roots, threads, progress, announce, timed)
 
 
 def can_solve(variant: Variant) -> bool:
     """Whether this machine has room to solve the whole game."""
     try:
         check_game(variant)
-    except TooLargeError:
+    except (TooLargeError, ReadOnlyError):
         return False
     return True
 
@@ -187,8 +198,10 @@ def how_to_build(variant: Variant) -> str:
     """The end of a message about missing tables: the command that builds what can be built."""
     try:
         check_game(variant)
-    except TooLargeError as error:
+    except (TooLargeError, ReadOnlyError) as error:
         return str(error)
+    if damaged := damaged_tables(variant):
+        return f'{damaged[0]} is damaged, and "{_solve_command(variant)}" builds it again'
     return f'"{_solve_command(variant)}" solves it'
 
 
@@ -248,9 +261,14 @@ def _usable(variant: Variant, keys: Iterable[Key]) -> list[Key]:
     return [(m, its) for m, its in fitting if its in measures and max(m.pieces) <= variant.pieces]
 
 
-def _missing(variant: Variant, roots: Iterable[Material]) -> list[Pass]:
+def _missing(variant: Variant, roots: list[Material], timed: bool) -> list[Pass]:
+    """Nothing is, if the tables that count the turns to the end are all there."""
     cache = TableCache(variant)
-    return [wanted for wanted in plan.passes(variant, roots) if build.is_missing(cache, wanted)]
+
+    def lacking(timed: bool) -> Iterator[Pass]:
+        return (it for it in plan.passes(variant, roots, timed) if build.is_missing(cache, it))
+
+    return list(lacking(timed)) if any(lacking(True)) else []
 
 
 def _build(
@@ -259,9 +277,10 @@ def _build(
     threads: int,
     progress: BuildProgress,
     announce: Announce,
+    timed: bool,
 ) -> Oracle:
     """A table that turns out to be damaged when a later one reads it is built again first."""
-    if missing := _missing(variant, roots):
+    if missing := _missing(variant, roots, timed):
         announce(forecast(variant, missing))
     repaired = set()
     while missing:
@@ -271,13 +290,13 @@ def _build(
             if error.path in repaired:
                 raise
             repaired.add(error.path)
-        missing = _missing(variant, roots)
+        missing = _missing(variant, roots, timed)
     materials = {m for stage in plan.explore(variant, roots) for m in stage}
     keys = _usable(variant, TableCache(variant).listing())
     return _oracle_of(variant, [key for key in keys if key[0] in materials])
 
 
-def check_game(variant: Variant) -> None:
+def check_game(variant: Variant, timed: bool = False) -> None:
     """Raises TooLargeError, at once, unless the whole game can be solved on this machine."""
     if is_small(variant):
         return
@@ -288,11 +307,16 @@ def check_game(variant: Variant) -> None:
     start, marks = Material.of(packed(variant).start), 0
     if plan.is_timed(variant, start) and not special_rules(variant):
         marks = plan.entries(start_symmetries(variant), chain(*plan.reachable_stages(variant)))
-    _check(variant, [start], f"solving {variant}", marks, advice)
+    _check(variant, [start], f"solving {variant}", timed, marks, advice)
 
 
 def _check(
-    variant: Variant, roots: list[Material], what: str, marks: int = 0, advice: str = ""
+    variant: Variant,
+    roots: list[Material],
+    what: str,
+    timed: bool,
+    marks: int = 0,
+    advice: str = "",
 ) -> None:
     """`marks` is the memory that counting the positions takes afterwards."""
     if keys := sorted({key for root in roots for key in plan.beyond_tables(variant, root)}):
@@ -301,7 +325,9 @@ def _check(
             f"{what} would go beyond the solver: its tables hold only the pieces and hands, so it "
             f"takes {rules} only in a small game of up to {MOST_STATES:,} positions{advice}"
         )
-    missing = _missing(variant, roots)
+    missing = _missing(variant, roots, timed)
+    if missing and (problem := _cannot_write(variant, missing)):
+        raise ReadOnlyError(f"{what} needs tables that cannot be built here: {problem}")
     if missing or marks:
         cost = forecast(variant, missing)
         folder = TableCache(variant).folder
@@ -310,6 +336,25 @@ def _check(
         rows = [plan.shape(symmetries(variant), m)[0] for m in (material, material.swapped)]
         if max(rows) >= _MOST_ROWS:
             raise TooLargeError(f"{what} needs the table {material}, which has too many rows")
+
+
+def _cannot_write(variant: Variant, missing: list[Pass]) -> str:
+    """If the cache is read-only: which files it lacks, and what to do."""
+    cache = TableCache(variant)
+    if os.access(nearest_existing(cache.folder), os.W_OK):
+        return ""
+    keys = [(material, it.measure) for it in missing for material in it.stage]
+    damaged = [path.name for path in damaged_tables(variant)]
+    absent = [path.name for key in keys if not (path := cache.source(*key)).exists()]
+    faults = [
+        f"{words.listing(names, 4)} {'is' if len(names) == 1 else 'are'} {fault}"
+        for names, fault in ((damaged, "damaged or only half copied"), (absent, "missing"))
+        if names
+    ]
+    return (
+        f"{cache.folder} is read-only, and there {', and '.join(faults)}; have its owner copy or "
+        "build the tables again, or set MILL_ARENA_CACHE to a folder of your own"
+    )
 
 
 def _solve_command(variant: Variant) -> str:

@@ -15,6 +15,7 @@ could not tell the table's result from a draw.
 """
 
 from collections.abc import Mapping
+from functools import cache
 from typing import NamedTuple
 
 from mill_engine import bits
@@ -332,6 +333,7 @@ class Oracle:
 
     def __init__(self, variant: Variant, source: StateGraph | Mapping[Key, StoredTable]) -> None:
         self.variant = variant
+        self._codec = packed(variant).codec
         self.tallies: dict[Material, TableStats] = {}
         if isinstance(source, StateGraph):
             self.tablebase: Tablebase = source
@@ -372,30 +374,40 @@ class Oracle:
 
         A damaged block leaves it unknown too, or with `strict` raises DamagedTableError.
         """
-        return self._verdict(position, None, strict)
+        return self._verdict(*self._turn_to(position), None, strict)
 
     def moves(self, position: Position, strict: bool = False) -> dict[Move, Verdict | None]:
         """The value of each legal move for its maker. The move itself counts among the turns."""
-        return {move: self._verdict(position, move, strict) for move in position.legal_moves()}
+        judge, game = self._turn_to(position)
+        return {move: self._verdict(judge, game, move, strict) for move in position.legal_moves()}
 
-    def _verdict(self, position: Position, move: Move | None, strict: bool) -> Verdict | None:
+    def _turn_to(self, position: Position) -> tuple[Judge, MutablePosition]:
         if position.variant != self.variant:
             raise ValueError(f"the tables are of {self.variant}, not of {position.variant}")
-        judge = self.judge(_EFFORT_PER_PROBE)
-        judge.look(MutablePosition(position))
+        return self.judge(_EFFORT_PER_PROBE), MutablePosition(position)
+
+    def _verdict(
+        self, judge: Judge, game: MutablePosition, move: Move | None, strict: bool
+    ) -> Verdict | None:
+        judge.look(game)
         try:
             if move is None:
                 code = judge.value()
             else:
-                code = judge.value_after(packed(self.variant).codec.code(move))
+                code = judge.value_after(self._codec.code(move))
                 code += code > 0
         except DamagedTableError:
             if strict:
                 raise
             return None
-        if code <= 0:
-            return None if code else Verdict("draw", None)
-        return Verdict("loss" if code & 1 else "win", None if code > packing.UNTIMED else code - 1)
+        return _verdict_for(code)
+
+
+@cache
+def _verdict_for(code: int) -> Verdict | None:
+    if code <= 0:
+        return None if code else Verdict("draw", None)
+    return Verdict("loss" if code & 1 else "win", None if code > packing.UNTIMED else code - 1)
 
 
 def _closed(

@@ -158,16 +158,17 @@ def limited(variant: Variant) -> str:
     return f"limit{packed(variant).rules.quiet_limit}"
 
 
-def measures(variant: Variant, stage: TableGroup, under_limit: bool) -> list[str]:
+def measures(variant: Variant, stage: TableGroup, under_limit: bool, timed: bool) -> list[str]:
     """The passes that a stage needs. Each finds the same values, and stores them with its levels.
 
     A timed table has LENGTHS, the turns to the end, and if it has quiet turns also STRETCHES.
     Both ignore the draw rules. Any other has only the `limited` measure, which marks the results
     that the quiet limit spoils. That reads the same measure of all the tables below it, so a
-    request with such a table needs it `under_limit` for its timed tables too.
+    request with such a table needs it `under_limit` for its timed tables too. A request may
+    ask for all its tables to be `timed`.
     """
     found = []
-    if is_timed(variant, stage[0]):
+    if timed or is_timed(variant, stage[0]):
         found.append(LENGTHS)
         if _stage_slides(variant, stage):
             found.append(STRETCHES)
@@ -181,11 +182,11 @@ class Pass(NamedTuple):
     measure: str
 
 
-def passes(variant: Variant, roots: Iterable[Material]) -> list[Pass]:
+def passes(variant: Variant, roots: Iterable[Material], timed: bool = False) -> list[Pass]:
     """All that these materials need, each pass after those that it reads."""
     stages = in_order(explore(variant, roots))
-    under_limit = not all(is_timed(variant, stage[0]) for stage in stages)
-    return [Pass(s, measure) for s in stages for measure in measures(variant, s, under_limit)]
+    under_limit = not timed and not all(is_timed(variant, stage[0]) for stage in stages)
+    return [Pass(s, each) for s in stages for each in measures(variant, s, under_limit, timed)]
 
 
 def endgames(variant: Variant, most: int) -> list[Material]:
