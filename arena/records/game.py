@@ -113,7 +113,7 @@ class Game:
     @property
     def notes(self) -> list[dict[str, Note]]:
         """For each turn, the values that its comment holds."""
-        return list(map(parse_notes, self.turn_comments or [""] * len(self.moves)))
+        return list(map(parse_notes, self.turn_comments)) or [{} for _ in self.moves]
 
     def first_position(self) -> Position:
         return Opening(self.start).first_position(self.variant)

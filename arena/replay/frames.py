@@ -129,21 +129,31 @@ def _mills_after(start: Frame, moves: Sequence[Move]) -> Iterator[tuple[Mill, ..
     """`_standing_mills` after each move, from only the points that it changes."""
     position, mills = start.position, start.mills
     every = () if position.variant.mill == "none" else position.variant.mills
+    through = _mills_through(every)
     own, other = (set(position.pieces(color)) for color in (position.turn, position.turn.opponent))
     for move in moves:
-        own.discard(move.source or "")
-        own.add(move.target)
-        other.discard(move.removed or "")
-        closed = [mill for mill in every if move.target in mill and own.issuperset(mill)]
-        kept = [mill for mill in mills if move.source not in mill and move.removed not in mill]
-        if closed or len(kept) < len(mills):
-            mills = tuple(mill for mill in every if mill in kept or mill in closed)
+        source, target, removed = move.source or "", move.target, move.removed or ""
+        own.discard(source)
+        own.add(target)
+        other.discard(removed)
+        changed = False
+        for mill in through.get(target, ()):
+            changed |= own.issuperset(mill)
+        for mill in mills:
+            changed |= source in mill or removed in mill
+        if changed:
+            mills = tuple(mill for mill in every if own.issuperset(mill) or other.issuperset(mill))
         yield mills
         own, other = other, own
 
 
+@lru_cache(maxsize=64)
+def _mills_through(mills: tuple[Mill, ...]) -> dict[str, list[Mill]]:
+    return {point: [it for it in mills if point in it] for mill in mills for point in mill}
+
+
 def side(color: Color) -> str:
-    return color.value.capitalize()
+    return "White" if color is Color.WHITE else "Black"
 
 
 def describe_turn(frame: Frame, move: str = "") -> str:

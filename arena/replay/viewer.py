@@ -6,8 +6,8 @@ marks, values and sentences that were worked out here.
 
 import statistics
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
-from functools import cache, partial
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache, lru_cache, partial
 from importlib.resources import files
 from itertools import pairwise, zip_longest
 from typing import Any
@@ -67,6 +67,7 @@ def bot_link(bot: str, result: str | None = None, variant: str | None = None) ->
     return _link(bot=bot, variant=variant, result=result)
 
 
+@lru_cache(maxsize=4096)
 def _link(**wanted: str | None) -> str:
     return "#" + urlencode({key: escape_controls(text) for key, text in wanted.items() if text})
 
@@ -198,7 +199,7 @@ def _turns(game: Game, frames: Sequence[Frame], phrases: dict[str, int]) -> Json
         "start": position_data(frames[0].position) if game.start else None,
         "opening": game.opening_turns,
         "remark": playback.describe_opening(game, frames),
-        "said": [phrases.setdefault(playback.describe_turn(f, "%"), len(phrases)) for f in frames],
+        "said": [phrases.setdefault(text, len(phrases)) for text in _said(frames)],
         "mills": {
             frame.turn: [game.variant.mills.index(mill) for mill in frame.mills]
             for frame in frames
@@ -218,6 +219,18 @@ def _turns(game: Game, frames: Sequence[Frame], phrases: dict[str, int]) -> Json
         "notes": {frame.turn: playback.describe_notes(frame) for frame in frames if frame.notes},
         "graphs": _graphs(game, frames),
     }
+
+
+def _said(frames: Sequence[Frame]) -> Iterator[str]:
+    """Most turns close no mill, and those of one side then read alike."""
+    plain: dict[int, str] = {}
+    for frame in frames:
+        if frame.opening or not frame.turn or frame.closed:
+            yield playback.describe_turn(frame, "%")
+        elif (text := plain.get(frame.turn % 2)) is not None:
+            yield text
+        else:
+            yield plain.setdefault(frame.turn % 2, playback.describe_turn(frame, "%"))
 
 
 def _memory(frames: Sequence[Frame]) -> dict[int, Json]:

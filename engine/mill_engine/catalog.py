@@ -9,7 +9,8 @@ from typing import Any
 from mill_common.errors import WrongTypeError
 from mill_common.words import did_you_mean, fold, shorten
 from mill_engine.errors import VariantError
-from mill_engine.variant import KEYS, SWITCHES, Variant, spell_key
+from mill_engine.variant import Variant
+from mill_engine.variant_keys import KEYS, SWITCHES, spell_key
 
 CORE_VARIANTS = ("mlynek", "mlynek-diagonal", "nine-mens-morris")
 # No file may take one of these names for other rules. Users' files had the later names first.

@@ -1,58 +1,32 @@
-"""A variant, which is a board and its rule switches, and the checks of a variant file's keys.
+"""A variant, which is a board and its rule switches, and the checks that they make sense together.
 
 A variant is data, and has no code of its own.
 """
 
 import hashlib
 import re
-import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import MISSING, asdict, dataclass, fields
 from functools import cached_property, lru_cache
-from itertools import combinations, pairwise
+from itertools import pairwise
 from types import MappingProxyType
 from typing import Any
 
 from mill_common.errors import WrongTypeError
-from mill_common.words import did_you_mean, shorten
+from mill_common.words import shorten
 from mill_engine import bits, notation, rules
+from mill_engine import variant_keys as keys
 from mill_engine.color import REASONS, Color
-from mill_engine.errors import MalformedMoveError, PositionError, VariantError
+from mill_engine.errors import PositionError
 from mill_engine.move import Codec, Move
 from mill_engine.notation import FrozenState
 from mill_engine.notation import coordinates as coordinates
 from mill_engine.rules import Rules
+from mill_engine.variant_keys import LAST_RESORT, MAX_DESCRIPTION, MAX_NAME, SHAPES, mistake
 
-LAST_RESORT = "last-resort"
-
-# The keys that can also be overridden after a colon. `pieces` has no default.
-SWITCHES: dict[str, Any] = {
-    "pieces": 0,
-    "mill": "remove",
-    "flying": False,
-    "slide_while_placing": False,
-    "full_board_draws": False,
-    "repetitions": 3,
-    "quiet_limit": 100,
-    "remove_from_mills": LAST_RESORT,
-    "marks": False,
-    "one_time_mills": False,
-    "bar_mill_return": False,
-    "endgame_quiet_limit": 0,
-}
 _NEED_REMOVALS = (
     "remove_from_mills", "marks", "one_time_mills", "bar_mill_return", "endgame_quiet_limit",
 )  # fmt: skip
-_LIMITS = ("homes", "enter_beside_opponent", "barred_first_turns")
-SHAPES = ("circle", "star")  # these bear only on how the board is drawn
-KEYS = (
-    "name", "title", "description", "aliases", "points", "lines", "mills", "start",
-    *SWITCHES, *_LIMITS, *SHAPES,
-)  # fmt: skip
-TRUTH_WORDS = dict.fromkeys(("true", "yes", "on", "1"), True)
-TRUTH_WORDS |= dict.fromkeys(("false", "no", "off", "0"), False)
-_MAX_NAME = 64
-_MAX_DESCRIPTION = 1000
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -92,38 +66,38 @@ class Variant:
     @staticmethod
     def from_dict(given: Mapping[str, Any]) -> "Variant":
         """Checks the keys of a variant file. A mistake raises a VariantError that names the key."""
-        data = _known_keys(given)
-        name = _text(data, "name", 4 * _MAX_NAME)
-        if not re.fullmatch(rf"\w[\w .'’-]{{0,{_MAX_NAME - 1}}}(:[a-z0-9_=,-]+)?", name):
-            raise _mistake("name", f"is up to {_MAX_NAME} letters, digits, spaces and dashes")
-        lines = _groups(data, "lines")
-        points = _board_points(data, lines)
+        data = keys.known_keys(given)
+        name = keys.read_text(data, "name", 4 * MAX_NAME)
+        if not re.fullmatch(rf"\w[\w .'’-]{{0,{MAX_NAME - 1}}}(:[a-z0-9_=,-]+)?", name):
+            raise mistake("name", f"is up to {MAX_NAME} letters, digits, spaces and dashes")
+        lines = keys.read_groups(data, "lines")
+        points = keys.read_board_points(data, lines)
         variant = Variant(
             name=name,
-            title=_text(data, "title", 4 * _MAX_NAME) or name,
-            description=_text(data, "description", _MAX_DESCRIPTION),
-            aliases=_aliases(data),
+            title=keys.read_text(data, "title", 4 * MAX_NAME) or name,
+            description=keys.read_text(data, "description", MAX_DESCRIPTION),
+            aliases=keys.read_aliases(data),
             points=points,
             lines=lines,
-            mills=_mills(data, lines, points),
-            pieces=_number(data, "pieces", 1, rules.MAX_PIECES),
-            mill=_choice(data, "mill"),
-            remove_from_mills=_choice(data, "remove_from_mills"),
-            flying=_flag(data, "flying"),
-            slide_while_placing=_flag(data, "slide_while_placing"),
-            full_board_draws=_flag(data, "full_board_draws"),
-            repetitions=_number(data, "repetitions", 0, rules.MAX_REPETITIONS),
-            quiet_limit=_number(data, "quiet_limit", 0, rules.MAX_QUIET),
-            start=_text(data, "start", 4 * _MAX_NAME).replace("…", "..."),
-            marks=_flag(data, "marks"),
-            one_time_mills=_flag(data, "one_time_mills"),
-            bar_mill_return=_flag(data, "bar_mill_return"),
-            endgame_quiet_limit=_number(data, "endgame_quiet_limit", 0, rules.MAX_QUIET),
-            homes=_homes(data, points),
-            enter_beside_opponent=_some_points(data, "enter_beside_opponent", points),
-            barred_first_turns=_turns(data, "barred_first_turns", points),
-            circle=_shape(data, "circle", points),
-            star=_shape(data, "star", points),
+            mills=keys.read_mills(data, lines, points),
+            pieces=keys.read_number(data, "pieces", 1, rules.MAX_PIECES),
+            mill=keys.read_choice(data, "mill"),
+            remove_from_mills=keys.read_choice(data, "remove_from_mills"),
+            flying=keys.read_flag(data, "flying"),
+            slide_while_placing=keys.read_flag(data, "slide_while_placing"),
+            full_board_draws=keys.read_flag(data, "full_board_draws"),
+            repetitions=keys.read_number(data, "repetitions", 0, rules.MAX_REPETITIONS),
+            quiet_limit=keys.read_number(data, "quiet_limit", 0, rules.MAX_QUIET),
+            start=keys.read_text(data, "start", 4 * MAX_NAME).replace("…", "..."),
+            marks=keys.read_flag(data, "marks"),
+            one_time_mills=keys.read_flag(data, "one_time_mills"),
+            bar_mill_return=keys.read_flag(data, "bar_mill_return"),
+            endgame_quiet_limit=keys.read_number(data, "endgame_quiet_limit", 0, rules.MAX_QUIET),
+            homes=keys.read_homes(data, points),
+            enter_beside_opponent=keys.read_some_points(data, "enter_beside_opponent", points),
+            barred_first_turns=keys.read_turns(data, "barred_first_turns", points),
+            circle=keys.read_shape(data, "circle", points),
+            star=keys.read_shape(data, "star", points),
         )
         _check_rules(variant)
         _check_start(variant)
@@ -290,223 +264,51 @@ def packed(variant: Variant) -> PackedVariant:
     return variant._packed
 
 
-def spell_key(key: str) -> str:
-    """`Quiet-Limit` as `quiet_limit`."""
-    return re.sub(r"[\s\u2010-\u2015-]+", "_", _word(key))
-
-
-def _word(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).strip().lower()
-
-
-def _mistake(key: str, problem: str) -> VariantError:
-    return VariantError(f'"{key}" {problem}')
-
-
-def _known_keys(given: Mapping[str, Any]) -> dict[str, Any]:
-    if not isinstance(given, Mapping):
-        raise WrongTypeError.of("a variant's rules are a dict", given)
-    data: dict[str, Any] = {}
-    for written, value in given.items():
-        key = spell_key(str(written))
-        if key not in KEYS:
-            hint = did_you_mean(key, KEYS) or f"; the keys are {', '.join(KEYS)}"
-            raise VariantError(f'unknown key "{shorten(str(written))}"{hint}')
-        if key in data:
-            raise _mistake(key, "is given twice")
-        data[key] = value
-    for key in ("name", "lines", "pieces"):
-        if key not in data:
-            raise _mistake(key, "is missing")
-    return SWITCHES | data
-
-
-def _text(data: Mapping[str, Any], key: str, limit: int) -> str:
-    value = data.get(key, "")
-    if not isinstance(value, str) or len(value) > limit:
-        raise _mistake(key, f"must be text in quotes, of up to {limit} characters")
-    return " ".join(unicodedata.normalize("NFC", value).split())
-
-
-def _choice(data: Mapping[str, Any], key: str) -> str:
-    """`Last resort` as `last-resort`."""
-    return spell_key(_text(data, key, _MAX_NAME)).replace("_", "-")
-
-
-def _number(data: Mapping[str, Any], key: str, low: int, high: int) -> int:
-    value = data[key]
-    if isinstance(value, str) and re.fullmatch("[0-9]{1,9}", value.strip()):
-        value = int(value)
-    if type(value) is not int or not low <= value <= high:
-        raise _mistake(key, f"must be a whole number from {low} to {high}")
-    return value
-
-
-def _flag(data: Mapping[str, Any], key: str) -> bool:
-    value = data[key]
-    word = _word(str(value)) if isinstance(value, str | bool) or value in (0, 1) else ""
-    if word not in TRUTH_WORDS:
-        raise _mistake(key, "must be true or false")
-    return TRUTH_WORDS[word]
-
-
-def _aliases(data: Mapping[str, Any]) -> tuple[str, ...]:
-    value = data.get("aliases", ())
-    if not isinstance(value, list | tuple) or not all(isinstance(item, str) for item in value):
-        raise _mistake("aliases", "must be a list of names")
-    return tuple(value)
-
-
-def _points(key: str, value: Any) -> tuple[str, ...]:
-    """Points given as a list, or as one string with spaces, commas or dashes between them."""
-    if isinstance(value, str):
-        value = [word for word in re.split(r"[\s,;\u2010-\u2015-]+", value) if word]
-    if not isinstance(value, list | tuple) or not all(isinstance(item, str) for item in value):
-        raise _mistake(key, 'must hold points, as in "a1 b1 c1" or ["a1", "b1", "c1"]')
-    points = tuple(map(_word, value))
-    for point in points:
-        if not re.fullmatch("[a-w][1-9][0-9]?", point):  # x marks a removal
-            raise _mistake(
-                key, f'holds "{shorten(point)}"; a point is a file a to w and a rank 1 to 99'
-            )
-    return points
-
-
-def _groups(data: Mapping[str, Any], key: str) -> tuple[tuple[str, ...], ...]:
-    if not isinstance(data[key], list | tuple):
-        raise _mistake(key, 'must be a list, as in ["a1 b1 c1", "a1 a2 a3"]')
-    groups = tuple(_points(key, item) for item in data[key])
-    for group in groups:
-        ring = len(group) > 3 and group[0] == group[-1]
-        if len(group) < 2 or len(set(group)) != len(group) - ring:
-            raise _mistake(
-                key, f'holds "{shorten(" ".join(group))}", which needs two or more different points'
-            )
-    return groups
-
-
-def _board_points(data: Mapping[str, Any], lines: tuple[tuple[str, ...], ...]) -> tuple[str, ...]:
-    on_lines = {point for line in lines for point in line}
-    key = "points" if "points" in data else "lines"
-    points = _points(key, data[key]) if key == "points" else tuple(on_lines)
-    if len(set(points)) != len(points):
-        twice = next(point for point in points if points.count(point) > 1)
-        raise _mistake("points", f"holds {twice} twice")
-    if not 2 <= len(points) <= rules.MAX_POINTS:
-        raise _mistake(key, f"has {len(points)} points, and a board has 2 to {rules.MAX_POINTS}")
-    if stray := on_lines.difference(points):
-        raise _mistake("lines", f'holds {min(stray)}, which is not in "points"')
-    return tuple(sorted(points))
-
-
-def _mills(
-    data: Mapping[str, Any], lines: tuple[tuple[str, ...], ...], points: tuple[str, ...]
-) -> tuple[tuple[str, ...], ...]:
-    """The mills as given, or else every three points that follow each other on a line."""
-    if "mills" in data:
-        mills = _groups(data, "mills")
-    else:
-        mills = tuple(line[at : at + 3] for line in lines for at in range(len(line) - 2))
-    for mill in mills:
-        if len(mill) != 3 or not set(mill).issubset(points):
-            raise _mistake(
-                "mills",
-                f'holds "{shorten(" ".join(mill))}", which is not three points of the board',
-            )
-    distinct = tuple({frozenset(mill): mill for mill in mills}.values())
-    if len(distinct) > rules.MAX_MILLS:
-        raise _mistake("mills", f"has {len(distinct)} mills, and the limit is {rules.MAX_MILLS}")
-    return distinct
-
-
-def _some_points(data: Mapping[str, Any], key: str, points: tuple[str, ...]) -> tuple[str, ...]:
-    found = set(_points(key, data.get(key, ())))
-    if stray := found.difference(points):
-        raise _mistake(key, f"holds {min(stray)}, which is not a point of the board")
-    return tuple(sorted(found))
-
-
-def _homes(data: Mapping[str, Any], points: tuple[str, ...]) -> tuple[tuple[str, ...], ...]:
-    given = data.get("homes", ())
-    if not isinstance(given, list | tuple) or len(given) not in (0, 2):
-        raise _mistake("homes", 'must be White\'s points and Black\'s, as in ["a1 b1", "a3 b3"]')
-    homes = tuple(_some_points({"homes": home}, "homes", points) for home in given)
-    if homes and (shared := set(homes[0]).intersection(homes[1])):
-        raise _mistake("homes", f"gives {min(shared)} to both sides")
-    return homes if any(homes) else ()
-
-
-def _turns(data: Mapping[str, Any], key: str, points: tuple[str, ...]) -> tuple[str, ...]:
-    given = data.get(key, ())
-    if isinstance(given, str):
-        given = given.replace(",", " ").split()
-    if not isinstance(given, list | tuple) or not all(isinstance(item, str) for item in given):
-        raise _mistake(key, 'must be a list of turns, as in ["b2", "a3-b2"]')
-    try:
-        turns = {Move.parse(re.sub(r"\s*[\u2010-\u2015-]\s*", "-", _word(it))) for it in given}
-    except MalformedMoveError as error:
-        raise _mistake(key, f"is wrong: {error}") from None
-    for turn in sorted(turns):
-        if turn.removed:
-            raise _mistake(key, f"holds {turn}; give a placement or a step without its removal")
-        _some_points({key: [turn.source or turn.target, turn.target]}, key, points)
-    return tuple(sorted(map(str, turns)))
-
-
-def _shape(data: Mapping[str, Any], key: str, points: tuple[str, ...]) -> tuple[str, ...]:
-    found = _some_points(data, key, points)
-    spots = [complex(*coordinates(point)) for point in found]
-    bends = (((b - a).conjugate() * (c - a)).imag for a, b, c in combinations(spots, 3))
-    if found and (not any(bends) or sum(spots) / len(spots) in spots):
-        raise _mistake(key, "needs three points or more that lie round a centre")
-    return found
-
-
 def _check_rules(variant: Variant) -> None:
     links = sum(map(len, variant.neighbours.values())) // 2
     if links > rules.MAX_LINKS:
-        raise _mistake("lines", f"joins {links} pairs of points; the limit is {rules.MAX_LINKS}")
+        raise mistake("lines", f"joins {links} pairs of points; the limit is {rules.MAX_LINKS}")
     if variant.mill not in ("none", "remove", "win"):
-        raise _mistake("mill", 'must be "none", "remove" or "win"')
+        raise mistake("mill", 'must be "none", "remove" or "win"')
     if variant.mill != "none" and not variant.mills:
-        raise _mistake("mill", f'is "{variant.mill}", but the board has no mill; set it to "none"')
+        raise mistake("mill", f'is "{variant.mill}", but the board has no mill; set it to "none"')
     if variant.remove_from_mills not in (LAST_RESORT, "always", "never"):
-        raise _mistake("remove_from_mills", 'must be "last-resort", "always" or "never"')
+        raise mistake("remove_from_mills", 'must be "last-resort", "always" or "never"')
     for key in optional_keys(variant):
         if key in _NEED_REMOVALS and variant.mill != "remove":
-            raise _mistake(key, 'has no effect unless "mill" is "remove"')
+            raise mistake(key, 'has no effect unless "mill" is "remove"')
     if variant.one_time_mills and len(variant.mills) > rules.MAX_ONE_TIME_MILLS:
         most = rules.MAX_ONE_TIME_MILLS
-        raise _mistake("one_time_mills", f"takes a board of up to {most} mills")
+        raise mistake("one_time_mills", f"takes a board of up to {most} mills")
     if shared := set(variant.circle).intersection(variant.star):
-        raise _mistake("star", f'holds {min(shared)}, which is on the "circle" too')
+        raise mistake("star", f'holds {min(shared)}, which is on the "circle" too')
     if variant.mill == "remove" and variant.pieces < 3:
-        raise _mistake("pieces", "must be at least 3 where a mill removes a piece")
+        raise mistake("pieces", "must be at least 3 where a mill removes a piece")
     if variant.endgame_quiet_limit >= (variant.quiet_limit or rules.MAX_QUIET):
-        raise _mistake("endgame_quiet_limit", 'has no effect unless it is below "quiet_limit"')
+        raise mistake("endgame_quiet_limit", 'has no effect unless it is below "quiet_limit"')
     for key in SHAPES:
         ring = getattr(variant, key)
         if ring and not any(near in ring for at in ring for near in variant.neighbours[at]):
-            raise _mistake(key, "holds no two points that a line joins")
+            raise mistake(key, "holds no two points that a line joins")
     if variant.repetitions == 1:
-        raise _mistake("repetitions", "must be at least 2, or 0 to turn the rule off")
+        raise mistake("repetitions", "must be at least 2, or 0 to turn the rule off")
     if not variant.repetitions and not variant.quiet_limit:
-        raise _mistake("quiet_limit", 'and "repetitions" are both 0, so a game might never end')
+        raise mistake("quiet_limit", 'and "repetitions" are both 0, so a game might never end')
 
 
 def _check_start(variant: Variant) -> None:
     try:
         start = packed(variant).start
     except PositionError as error:
-        raise _mistake("start", f"is wrong: {error}") from None
+        raise mistake("start", f"is wrong: {error}") from None
     if start.side:
-        raise _mistake("start", "must have w to move: White is whoever starts")
+        raise mistake("start", "must have w to move: White is whoever starts")
     if variant.marks and not (start.own_hand or start.opp_hand):
-        raise _mistake("marks", "has no effect when the game starts with no piece in hand")
+        raise mistake("marks", "has no effect when the game starts with no piece in hand")
     if ending := packed(variant).rules.ending_at(start.remembering(bits.FIRST, 0)):
-        raise _mistake("start", f"is a finished game ({REASONS[ending]})")
+        raise mistake("start", f"is a finished game ({REASONS[ending]})")
     if packed(variant).rules.ending_at(start):
-        raise _mistake("barred_first_turns", "leaves White no first turn")
+        raise mistake("barred_first_turns", "leaves White no first turn")
     own = notation.names(variant.points, start.own)
     taken = notation.names(variant.points, start.own | start.opp)
     flies = variant.flying and len(own) == 3 and not start.own_hand
@@ -514,4 +316,4 @@ def _check_start(variant: Variant) -> None:
     for turn in map(Move.parse, variant.barred_first_turns):
         reaches = turn.source in own and (flies or turn.source in variant.neighbours[turn.target])
         if turn.target in taken or not (slides and reaches if turn.source else start.own_hand):
-            raise _mistake("barred_first_turns", f"holds {turn}, which is no first turn anyway")
+            raise mistake("barred_first_turns", f"holds {turn}, which is no first turn anyway")

@@ -47,7 +47,7 @@ def variants_command(variant: str | None, output_format: str) -> None:
 
 
 def _switches(variant: "Variant") -> dict[str, object]:
-    from mill_engine.variant import SWITCHES
+    from mill_engine.variant_keys import SWITCHES
 
     return {key: getattr(variant, key) for key in SWITCHES}
 

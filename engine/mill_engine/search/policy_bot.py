@@ -13,7 +13,8 @@ from mill_common.words import did_you_mean, shorten
 from mill_engine.move import Move
 from mill_engine.position import Position
 from mill_engine.search.policy import Policy
-from mill_engine.variant import TRUTH_WORDS, Variant
+from mill_engine.variant import Variant
+from mill_engine.variant_keys import TRUTH_WORDS
 
 COPY = "copy"  # any bot takes this option, which only makes it a player of another name
 MIN_TIME = 0.001  # the range of a `time` option, in seconds

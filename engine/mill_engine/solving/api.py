@@ -135,19 +135,17 @@ def solve_game(
     Here and below, `timed` has even large tables count the turns to the end.
     """
     start = Material.of(packed(variant).start)
-    if special_rules(variant) and is_small(variant):
-        values = _graph_of(variant).reachable
-        return _on_the_spot(variant), PositionCounts(
-            values[packing.WIN], values[0], values[packing.LOSS]
-        )
     if is_small(variant):
         oracle = _on_the_spot(variant)
     else:
         check_game(variant, timed)
         oracle = _build(variant, [start], threads, progress, announce, timed)
-    return oracle, build.count_reachable(oracle, progress) if plan.is_timed(
-        variant, start
-    ) else None
+    if special_rules(variant):
+        values = _graph_of(variant).reachable
+        return oracle, PositionCounts(values[packing.WIN], values[0], values[packing.LOSS])
+    if not plan.is_timed(variant, start):
+        return oracle, None
+    return oracle, build.count_reachable(oracle, progress)
 
 
 def solve_position(

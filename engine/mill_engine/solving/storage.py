@@ -27,7 +27,8 @@ from mill_engine.solving.index import PLANES, Planes, plane_size
 from mill_engine.solving.plan import LENGTHS, STRETCHES, Key, Material, shape
 from mill_engine.solving.tablebase import BLOCK, DamagedTableError, ParallelMap, TableFigures
 from mill_engine.symmetry import symmetries
-from mill_engine.variant import LAST_RESORT, Variant
+from mill_engine.variant import Variant
+from mill_engine.variant_keys import LAST_RESORT
 
 if TYPE_CHECKING:
     import zstandard
