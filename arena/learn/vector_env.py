@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from arena.learn.buffers import ZeroArrays
 from arena.learn.encoding import Encoding, Flags, Floats
 from arena.players.seats.builtin import builtin_policy
 from arena.records.tournament import VariantLike
@@ -68,8 +67,6 @@ class VectorEnv:
             ALTERNATE if color is None else list(Color).index(color),
             checks.whole("opening_turns", opening_turns, 0, 1000),
         )
-        self._observations = ZeroArrays((self.games, self.encoding.feature_count), np.float32)
-        self._masks = ZeroArrays((self.games, self.encoding.action_count), np.bool_)
         self._resets = 0
         self._ready = False  # also after an interrupted step, which leaves some games behind
 
@@ -125,7 +122,8 @@ class VectorEnv:
             raise UsageError("call reset() first, and again after an interrupted step")
 
     def _show(self, rewards: Floats, done: Flags) -> Step:
-        observations, masks = self._observations.take(), self._masks.take()
+        observations = np.zeros((self.games, self.encoding.feature_count), np.float32)
+        masks = np.zeros((self.games, self.encoding.action_count), np.bool_)
         players = np.zeros(self.games, np.int8)
         self._games.show(observations, masks.view(np.uint8), players)
         self._ready = True

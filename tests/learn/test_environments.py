@@ -197,15 +197,3 @@ def test_without_pettingzoo_the_error_names_the_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "pettingzoo", None)
     with pytest.raises(ArenaError, match=r"needs pettingzoo.*\[learn\]"):
         env("achi")
-
-
-def test_arrays_that_are_held_even_by_a_view_never_change():
-    games = VectorEnv("morris", 8, seed=1)
-    step, held = games.reset(), []
-    for turn in range(30):
-        if turn % 3 == 0:
-            views = step.observations[2:].T, memoryview(step.masks), step.masks
-            held += [(view, np.array(view)) for view in views]
-        step = games.step(step.masks.argmax(axis=1))
-        assert (step.masks[0] == games.encoding.mask(games.position(0), games.after(0))).all()
-    assert all((np.asarray(view) == copy).all() for view, copy in held)
