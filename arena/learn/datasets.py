@@ -15,7 +15,7 @@ from arena.records.tournament import VariantLike
 from mill_common.errors import UsageError
 from mill_engine.color import Color
 from mill_engine.endings import FORFEITS
-from mill_engine.machine import TooLargeError, free_memory, size_text
+from mill_engine.machine import check_memory
 from mill_engine.move import Move
 from mill_engine.position import Position, without_draw_history
 from mill_engine.solving.api import oracle_for
@@ -117,12 +117,8 @@ class Labeller:
         start = Position.start(self.encoding.variant)
         row = self._encode([Decision(start, None, 0, 0, 0, [], 0, 0)])
         sizes = [array.nbytes for array in row.values()]
-        needed, free = rows * (sum(sizes) + max(sizes)), free_memory()
-        if needed > free:
-            raise TooLargeError(
-                f"{rows:,} rows would need {size_text(needed)} of memory, and {size_text(free)} "
-                "is free; take several samples of fewer rows, each with a seed of its own"
-            )
+        advice = "; take several samples of fewer rows, each with a seed of its own"
+        check_memory(f"{rows:,} rows", rows * (sum(sizes) + max(sizes)), advice)
 
     def _encode(self, rows: list[Decision]) -> dict[str, NDArray[Any]]:
         positions, afters = [row.position for row in rows], [row.after for row in rows]

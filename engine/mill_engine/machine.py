@@ -23,16 +23,21 @@ class TooLargeError(InputError):
 
 def check_room(what: str, memory: int, disk: int, folder: Path, advice: str = "") -> None:
     """Raises TooLargeError unless those bytes of memory, and of disk at the folder, are free."""
+    check_memory(what, memory, advice)
     existing = nearest_existing(folder)
-    for kind, needed, free in (
-        ("memory", memory, free_memory()),
-        (f"disk space in {existing}", disk, shutil.disk_usage(existing).free),
-    ):
-        if needed > free:
-            raise TooLargeError(
-                f"{what} would need {size_text(needed)} of {kind}, "
-                f"and {size_text(free)} is free{advice}"
-            )
+    _check_free(what, f"disk space in {existing}", disk, shutil.disk_usage(existing).free, advice)
+
+
+def check_memory(what: str, memory: int, advice: str = "") -> None:
+    _check_free(what, "memory", memory, free_memory(), advice)
+
+
+def _check_free(what: str, kind: str, needed: int, free: int, advice: str) -> None:
+    if needed > free:
+        raise TooLargeError(
+            f"{what} would need {size_text(needed)} of {kind}, "
+            f"and {size_text(free)} is free{advice}"
+        )
 
 
 def nearest_existing(folder: Path) -> Path:

@@ -182,7 +182,7 @@ def test_an_illegal_reply_is_an_error_that_shows_the_position():
 
 
 def test_a_sample_that_cannot_fit_in_memory_is_refused_before_any_game(monkeypatch):
-    monkeypatch.setattr("arena.learn.datasets.free_memory", lambda: 2 * 10**9)
+    monkeypatch.setattr("mill_engine.machine.free_memory", lambda: 2 * 10**9)
     monkeypatch.setattr("arena.learn.sampling.noisy_games", None)
     with pytest.raises(
         ArenaError, match=r"5,000,000 rows would need 11\.\d GB of memory, and 2\.0 GB"
