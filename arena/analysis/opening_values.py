@@ -7,11 +7,10 @@ from mill_common.errors import UsageError
 from mill_common.words import plural
 from mill_engine.color import Color
 from mill_engine.position import Position, state_of
-from mill_engine.solving.oracle import Oracle
+from mill_engine.solving.oracle import FOR_THE_OTHER_SIDE, Oracle
 from mill_engine.symmetry import symmetries
 
 MOST_OPENINGS = 200_000  # that differ by more than symmetry
-_FOR_THE_OTHER = {"win": "loss", "draw": "draw", "loss": "win"}
 
 
 @dataclass
@@ -28,7 +27,8 @@ class RandomOpening:
         verdict = oracle.probe(self.position, strict=True)
         if verdict is None:
             return None
-        return verdict.value if self.position.turn is Color.WHITE else _FOR_THE_OTHER[verdict.value]
+        value = verdict.value
+        return value if self.position.turn is Color.WHITE else FOR_THE_OTHER_SIDE[value]
 
 
 def random_openings(start: Position, turns: int) -> Iterator[list[RandomOpening]]:

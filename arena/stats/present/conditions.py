@@ -18,6 +18,7 @@ from mill_common.words import plural
 from mill_engine.catalog import get_variant, is_built_in
 from mill_engine.position import Position
 from mill_engine.solving.api import can_solve, credit_for, how_to_build, known_value, oracle_for
+from mill_engine.solving.oracle import FOR_THE_OTHER_SIDE
 from mill_engine.variant import Variant
 
 _SOLVED_WORDS = {
@@ -26,7 +27,6 @@ _SOLVED_WORDS = {
     "loss": "a win for the second player",
 }
 _SOLVED_LABELS = {"win": "first wins", "draw": "draw", "loss": "second wins"}
-_OTHER_SIDE = {"win": "loss", "draw": "draw", "loss": "win"}
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ class Conditions:
             return None
         start = Position.start(self.variant)
         verdicts = (oracle.probe(start.play(move)) for move in moves)
-        values = {verdict and _OTHER_SIDE[verdict.value] for verdict in verdicts}
+        values = {verdict and FOR_THE_OTHER_SIDE[verdict.value] for verdict in verdicts}
         return values.pop() if len(values) == 1 else None
 
     def describe_solved(self) -> str:

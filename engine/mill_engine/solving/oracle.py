@@ -315,6 +315,9 @@ class TableStats(NamedTuple):
     longest: int | None  # turns to the end, if the table counts them
 
 
+FOR_THE_OTHER_SIDE = {"win": "loss", "draw": "draw", "loss": "win"}
+
+
 class Verdict(NamedTuple):
     """`turns` to the end under best play is None for a draw, and in a large table.
 
