@@ -174,7 +174,11 @@ def read_mills(
 
 
 def read_some_points(data: Mapping[str, Any], key: str, points: tuple[str, ...]) -> tuple[str, ...]:
-    found = set(_points(key, data.get(key, ())))
+    return _on_board(key, data.get(key, ()), points)
+
+
+def _on_board(key: str, value: Any, points: tuple[str, ...]) -> tuple[str, ...]:
+    found = set(_points(key, value))
     if stray := found.difference(points):
         raise mistake(key, f"holds {min(stray)}, which is not a point of the board")
     return tuple(sorted(found))
@@ -184,7 +188,7 @@ def read_homes(data: Mapping[str, Any], points: tuple[str, ...]) -> tuple[tuple[
     given = data.get("homes", ())
     if not isinstance(given, list | tuple) or len(given) not in (0, 2):
         raise mistake("homes", 'must be White\'s points and Black\'s, as in ["a1 b1", "a3 b3"]')
-    homes = tuple(read_some_points({"homes": home}, "homes", points) for home in given)
+    homes = tuple(_on_board("homes", home, points) for home in given)
     if homes and (shared := set(homes[0]).intersection(homes[1])):
         raise mistake("homes", f"gives {min(shared)} to both sides")
     return homes if any(homes) else ()
@@ -203,7 +207,7 @@ def read_turns(data: Mapping[str, Any], key: str, points: tuple[str, ...]) -> tu
     for turn in sorted(turns):
         if turn.removed:
             raise mistake(key, f"holds {turn}; give a placement or a step without its removal")
-        read_some_points({key: [turn.source or turn.target, turn.target]}, key, points)
+        _on_board(key, [turn.source or turn.target, turn.target], points)
     return tuple(sorted(map(str, turns)))
 
 
