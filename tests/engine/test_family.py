@@ -6,30 +6,20 @@ import re
 
 import pytest
 
-from arena import Color, IllegalMoveError, Position, PositionError, Variant, VariantError, search
+from arena import Color, IllegalMoveError, Position, PositionError, VariantError, search
 from arena.analysis.solving import exact_value
+from duels import after
 from mill_engine.catalog import get_variant, is_built_in
 from mill_engine.machine import TooLargeError
 from mill_engine.solving import api as solved
 from mill_engine.solving import graph
-from played import game_of
+from played import changed, game_of
 from samples import DATA
 
 FAMILY = json.loads((DATA / "family.json").read_text(encoding="utf-8"))
 BLOCKADES = [name for name, facts in FAMILY.items() if "solved" in facts]
 # White's d7-d6 leaves one mill and closes another, and so would the way back.
 SWING = "WWW/W.W/.../....../BB./B.B/.B. w 0 0 0"
-
-
-def after(variant, text, moves):
-    position = Position.parse(variant, text) if text else Position.start(variant)
-    for move in moves.split():
-        position = position.play(move)
-    return position
-
-
-def changed(base, **changes):
-    return Variant.from_dict(get_variant(base).to_dict() | {"name": "mine"} | changes)
 
 
 @pytest.mark.parametrize("name", FAMILY)
@@ -70,18 +60,18 @@ def test_a_position_that_play_cannot_reach_is_solved_too():
 )
 def test_a_refusal_names_the_rule(variant, text, moves, why):
     with pytest.raises(IllegalMoveError, match=re.escape(why)):
-        after(variant, text, moves)
+        after(variant, moves, text)
 
 
 def test_the_way_back_opens_after_another_turn_or_when_it_closes_no_mill():
-    legal = after("morabaraba", SWING, "d7-d6xd1 c3-c4 a7-a4 c4-c3 a4-a7 c3-c4").legal_moves()
+    legal = after("morabaraba", "d7-d6xd1 c3-c4 a7-a4 c4-c3 a4-a7 c3-c4", SWING).legal_moves()
     assert "d6-d7xb2" in map(str, legal)
-    broken = after("morabaraba", "WWW/W.W/.../B...../.BB/B.B/.B. w 0 0 0", "d7-d6xa4 d1-d2xg7")
+    broken = after("morabaraba", "d7-d6xa4 d1-d2xg7", "WWW/W.W/.../B...../.BB/B.B/.B. w 0 0 0")
     assert "d6-d7" in map(str, broken.legal_moves())
 
 
 def test_marks_go_with_the_last_placement():
-    position = after("cheng-san-qi:pieces=4", "", "a1 b2 a4 b4 a7xb2 d1 g7")
+    position = after("cheng-san-qi:pieces=4", "a1 b2 a4 b4 a7xb2 d1 g7")
     assert position.marked == ("b2",)
     assert position.play("g1").marked == ()
 
@@ -101,7 +91,7 @@ def test_marks_go_with_the_last_placement():
     ],
 )
 def test_the_text_holds_what_the_rules_remember(variant, text, moves, written):
-    position = after(variant, text, moves)
+    position = after(variant, moves, text)
     assert str(position) == written
     typed = written.upper().replace(",", ", ").replace("=", " = ")
     assert Position.parse(variant, typed) == pickle.loads(pickle.dumps(position)) == position
@@ -132,11 +122,11 @@ def test_a_text_that_remembers_wrongly_is_refused(variant, text, why):
 
 
 def test_a_fen_holds_marks_and_last_steps_but_no_spent_mills():
-    marked = after("cham-gonu", "", "a1 b2 a4 b4 a7xb2")
-    for position in (marked, after("morabaraba", SWING, "d7-d6xd1")):
+    marked = after("cham-gonu", "a1 b2 a4 b4 a7xb2")
+    for position in (marked, after("morabaraba", "d7-d6xd1", SWING)):
         assert Position.parse(position.variant, position.fen()) == position
     with pytest.raises(PositionError, match="which mills are spent"):
-        after("one-time-mill", SWING, "d7-d6xd1").fen()
+        after("one-time-mill", "d7-d6xd1", SWING).fen()
 
 
 def test_a_later_sanmill_counts_the_points_of_a_last_step_from_0():

@@ -9,17 +9,11 @@ import sys
 import pytest
 
 from arena import Color, IllegalMoveError, MalformedMoveError, Move, Position, PositionError
+from duels import after
 
 MORRIS = "nine-mens-morris"
 PLACED = "a1 c3 a2 c2 b1 b3"
 THERE_AND_BACK = " a2-b2 c2-c1 b2-a2 c1-c2"
-
-
-def after(variant, moves):
-    position = Position.start(variant)
-    for move in moves.split():
-        position = position.play(move)
-    return position
 
 
 def test_a_position_tells_what_is_where():

@@ -18,17 +18,13 @@ from mill_engine.solving.index import Indexer
 from mill_engine.solving.oracle import Oracle
 from mill_engine.solving.plan import Material
 from mill_engine.variant import packed
-from played import random_game
+from played import changed, random_game
 from samples import COUNTS, DATA
 
 SMALL = [name for name, counts in COUNTS.items() if "solved" in counts]
 MORRIS = get_variant("nine-mens-morris")
 REFERENCE = json.loads((DATA / "nine-mens-morris.json").read_text(encoding="utf-8"))
 RING = ["a1 b1 c1", "c1 c2 c3", "a3 b3 c3", "a1 a2 a3"]
-
-
-def changed(base, **changes):
-    return Variant.from_dict(get_variant(base).to_dict() | {"name": "mine"} | changes)
 
 
 RING_OF_FOUR = Variant.from_dict({"name": "ring", "lines": RING, "pieces": 4, "flying": True})

@@ -10,18 +10,12 @@ import pytest
 
 from arena import ArenaError, IllegalMoveError, Move, Position
 from arena.learn import Encoding
+from duels import after
 from mill_engine.symmetry import symmetries
 from played import ALL_VARIANTS, random_moves, short_name
 
 VARIANTS = (*ALL_VARIANTS, "morris:remove_from_mills=never", "morris:remove_from_mills=always")
 MORRIS = Encoding("morris")
-
-
-def after(variant, moves):
-    position = Position.start(variant)
-    for move in moves.split() if isinstance(moves, str) else moves:
-        position = position.play(move)
-    return position
 
 
 def positions_of(variant, seed):

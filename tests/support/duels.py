@@ -7,8 +7,9 @@ from mill_engine.color import OUTCOMES
 from mill_engine.search.policy import Duel
 
 
-def after(variant, moves):
-    position = Position.start(variant)
+def after(variant, moves, text=""):
+    """The position after those moves, from the start or from the position `text`."""
+    position = Position.parse(variant, text) if text else Position.start(variant)
     for move in moves.split():
         position = position.play(move)
     return position

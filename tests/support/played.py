@@ -7,6 +7,7 @@ from arena.analysis.rows import Totals
 from arena.records.game import Game
 from mill_engine.catalog import BUILTIN_VARIANTS, get_variant
 from mill_engine.position import Position
+from mill_engine.variant import Variant
 from samples import DATA
 
 USER_VARIANTS = tuple(
@@ -14,6 +15,10 @@ USER_VARIANTS = tuple(
     for name in ("pong-hau-ki", "mu-torere", "four-squares", "tangle")
 )
 ALL_VARIANTS = (*BUILTIN_VARIANTS, *USER_VARIANTS)
+
+
+def changed(base, **changes):
+    return Variant.from_dict(get_variant(base).to_dict() | {"name": "mine"} | changes)
 
 
 def short_name(variant):
