@@ -38,13 +38,13 @@ static inline int mill_lowest(uint64_t set) { return mill_count(~set & (set - 1)
 #if defined(_MSC_VER) && defined(_M_X64)
 #include <intrin.h>
 #define mill_cpuid(leaf, found) __cpuidex((int *)(found), leaf, 0)
-#define mill_pext _pext_u32
+#define mill_pext _pext_u64
 #define mill_pdep _pdep_u64
 #elif defined(__x86_64__)
 #include <cpuid.h>
 #define mill_cpuid(leaf, found) __cpuid_count(leaf, 0, found[0], found[1], found[2], found[3])
-static inline uint32_t mill_pext(uint32_t points, uint32_t kept) {
-    uint32_t found;
+static inline uint64_t mill_pext(uint64_t points, uint64_t kept) {
+    uint64_t found;
     __asm__ volatile("pext %2, %1, %0" : "=r"(found) : "r"(points), "r"(kept));
     return found;
 }

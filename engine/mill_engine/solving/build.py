@@ -2,19 +2,21 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple, TypeVar
 
 from mill_engine.machine import TooLargeError
 from mill_engine.rules import is_compiled
 from mill_engine.solving import packing, plan
-from mill_engine.solving.index import PLANES, Planes, TableLayout, indexer_for
+from mill_engine.solving.conversions import Scale, ScoreTable
+from mill_engine.solving.index import LEVELS, PLANES, Planes, TableLayout, indexer_for
 from mill_engine.solving.oracle import Oracle
+from mill_engine.solving.partial import DueConversions, PartialTable
 from mill_engine.solving.plan import Key, Material, Pass, seconds_for
-from mill_engine.solving.retrograde import DueConversions, PartialTable, Retrograde
-from mill_engine.solving.seeding import Conversions, Seeder
-from mill_engine.solving.storage import MemoryTable, TableCache
-from mill_engine.solving.tablebase import Census, StoredTable, TableFigures
+from mill_engine.solving.retrograde import Retrograde
+from mill_engine.solving.seeding import Seeder
+from mill_engine.solving.storage import MemoryTable, TableCache, runs_of
+from mill_engine.solving.tablebase import BLOCK, Census, StoredTable, TableFigures
 from mill_engine.symmetry import symmetries
 from mill_engine.variant import Variant, packed
 
@@ -122,75 +124,86 @@ class Solver:
         self._pool = pool
         self._report = report
         self._indexer = indexer_for(symmetries(variant))
+        under_limit = wanted.measure == plan.limited(variant)
         self._tables = {
-            material: PartialTable(self._indexer, material, plan.slides(variant, material))
-            for material in wanted.stage
+            m: PartialTable(self._indexer, m, plan.slides(variant, m), omits_wins=under_limit)
+            for m in wanted.stage
         }
         self._seeding = _SEEDING if any(table.slides for table in self._tables.values()) else 0.9
         # The last level that the quiet limit does not spoil. A spoiled conversion is due at it.
-        under_limit = wanted.measure == plan.limited(variant)
         self._late = packed(variant).rules.quiet_limit + 1 if under_limit else packing.UNTIMED
 
     def solve(self) -> dict[Material, MemoryTable]:
         due = self._seed()
-        for table in self._tables.values():
+        for material, table in self._tables.items():
+            self._add_seeded(material)
             if table.slides or self._measure == plan.LENGTHS:
                 table.planes.add("low")
         highest = self._retrograde(due)
-        return {m: _finished(table.planes, highest[m]) for m, table in self._tables.items()}
+        for table in self._tables.values():
+            table.end_levels()
+        return {material: self._finish(material, highest[material]) for material in self._tables}
 
-    def _seed(self) -> list[tuple[PartialTable, DueConversions]]:
-        later = {
-            after: self._load(after)
+    def _by_rows(
+        self, material: Material, layout: TableLayout, work: Callable[[int, int], _Result]
+    ) -> list[_Result]:
+        bands = bands_of(material, layout)
+        return self._pool.share(lambda _, band: work(band.first, band.last), bands)
+
+    def _seed(self) -> list[tuple[Material, DueConversions]]:
+        counts_turns = self._measure == plan.LENGTHS
+        measure = plan.LENGTHS if self._measure == plan.STRETCHES else self._measure
+        stored = {
+            after: self._solved(after, measure)
             for material in self._tables
-            for after in set(plan.successors(self._variant, material))
+            for after in plan.successors(self._variant, material)
             if not plan.is_finished(self._variant, after)
         }
+        longest = max((table.figures.longest for table in stored.values()), default=0)
+        scale = Scale(counts_turns, longest + 1 if counts_turns else self._late)
+        later = {after: self._load(scale, after, table) for after, table in stored.items()}
         bands = {m: bands_of(m, table.waiting) for m, table in self._tables.items()}
 
         @cache
         def seeder(thread: int, material: Material) -> Seeder:
-            placing, sliding = self._conversions(material, later)
-            rows = bands[material][0].last
+            own, opp, own_hand, opp_hand = material
             return Seeder(
-                packed(self._variant).rules, self._tables[material], placing, sliding, rows
+                packed(self._variant).rules,
+                scale,
+                self._tables[material],
+                later.get(Material(opp, own + 1, opp_hand, own_hand - 1)),
+                later.get(Material(opp - 1, own + 1, opp_hand, own_hand - 1)),
+                later.get(Material(opp - 1, own, opp_hand, own_hand)),
+                bands[material][0].last,
             )
 
-        def seed(thread: int, band: Band) -> tuple[PartialTable, DueConversions]:
-            due = seeder(thread, band.material).seed(band.first, band.last)
-            return self._tables[band.material], due
+        def seed(thread: int, band: Band) -> tuple[Material, DueConversions]:
+            return band.material, seeder(thread, band.material).seed(band.first, band.last)
 
         jobs = [band for listed in bands.values() for band in listed]
         return self._pool.share(seed, jobs, lambda share: self._report(self._seeding * share))
 
-    def _load(self, material: Material) -> Planes:
+    def _load(self, scale: Scale, material: Material, stored: StoredTable) -> ScoreTable:
         """Only lengths add up over a conversion, so the other measures need no levels."""
-        measure = plan.LENGTHS if self._measure == plan.STRETCHES else self._measure
-        stored = self._solved(material, measure)
         planes = Planes(TableLayout(self._indexer, material.own, material.opp))
         for name in stored.names:
-            if self._measure == plan.LENGTHS or name in ("values", "spoiled"):
+            if (name in LEVELS) == scale.counts_turns:
                 stored.load(name, planes.add(name), self._pool.map)
-        return planes
+        scores = ScoreTable(scale, planes.layout)
+        self._by_rows(material, planes.layout, partial(scores.read, planes))
+        return scores
 
-    def _conversions(
-        self, material: Material, later: dict[Material, Planes]
-    ) -> tuple[Conversions | None, Conversions | None]:
-        """What scores the material's placements, and what scores its slides that remove."""
-        rules = packed(self._variant).rules
-        own, opp, own_hand, opp_hand = material
-        placing = sliding = None
-        if own_hand and own + opp < rules.size and not plan.is_finished(self._variant, material):
-            layout = TableLayout(self._indexer, opp, own + 1)
-            plain = later.get(Material(opp, own + 1, opp_hand, own_hand - 1))
-            taken = later.get(Material(opp - 1, own + 1, opp_hand, own_hand - 1))
-            placing = Conversions(rules, layout, plain, taken, self._late)
-        if self._tables[material].slides and rules.mill_removes:
-            taken = later.get(Material(opp - 1, own, opp_hand, own_hand))
-            sliding = Conversions(rules, self._tables[material].waiting, None, taken, self._late)
-        return placing, sliding
+    def _add_seeded(self, material: Material) -> None:
+        table = self._tables[material]
+        counts = self._by_rows(material, table.waiting, table.count_seeded)
+        wins, losses = map(sum, zip(*counts, strict=True))
+        half = table.waiting.rows * table.waiting.width // 2
+        commonest = packing.WIN if wins > half else packing.LOSS if losses > half else 0
+        self._by_rows(material, table.waiting, partial(table.add_seeded, commonest=commonest))
+        if commonest:
+            self._by_rows(material, table.layout, partial(table.invert, commonest=commonest))
 
-    def _retrograde(self, due: list[tuple[PartialTable, DueConversions]]) -> dict[Material, int]:
+    def _retrograde(self, due: list[tuple[Material, DueConversions]]) -> dict[Material, int]:
         """Runs the levels, and returns the highest at which each table had a position."""
         bands = [band for m, table in self._tables.items() for band in bands_of(m, table.layout)]
         highest = dict.fromkeys(self._tables, 1)
@@ -198,9 +211,8 @@ class Solver:
 
         @cache
         def worker(thread: int, material: Material) -> Retrograde:
-            table = self._tables[material]
-            swapped = self._tables.get(material.swapped, table)
-            return Retrograde(packed(self._variant).rules, table, swapped)
+            swapped = self._tables.get(material.swapped)
+            return Retrograde(packed(self._variant).rules, self._tables[material], swapped)
 
         def run(thread: int, band: Band) -> int:
             spoiled = level > self._late
@@ -208,13 +220,16 @@ class Solver:
                 highest[band.material] = level
             return found
 
+        def settle(thread: int, job: tuple[Material, DueConversions]) -> None:
+            worker(thread, job[0]).settle(job[1], level)
+
         level, fed = 1, True  # whether any position can have been settled for this level
         while fed or level <= last_due:
             if fed:
                 self._make_room(level)
                 fed = any(self._pool.share(run, bands)) or level == 1
-            if ripe := [pair for pair in due if pair[1].has(level)]:
-                self._pool.share(lambda _, pair: pair[0].settle(pair[1], level), ripe)  # noqa: B023
+            if ripe := [job for job in due if job[1].has(level)]:
+                self._pool.share(settle, ripe)
                 fed = True
             for table in self._tables.values():
                 table.advance()
@@ -233,12 +248,21 @@ class Solver:
             if level > 255 and "low" in table.planes.views:
                 table.planes.add("high")
 
-
-def _finished(planes: Planes, highest: int) -> MemoryTable:
-    figures = TableFigures(*planes.count(), longest=highest - 1)
-    needed = {"values": True, "spoiled": figures.spoiled > 0, "low": True, "high": highest > 255}
-    names = tuple(name for name in PLANES if name in planes.views and needed[name])
-    return MemoryTable(planes, names, figures)
+    def _finish(self, material: Material, highest: int) -> MemoryTable:
+        table = self._tables[material]
+        counts = self._by_rows(material, table.layout, table.finish)
+        wins, draws, losses, spoiled = map(sum, zip(*counts, strict=True))
+        needed = {"values": True, "spoiled": spoiled > 0, "low": True, "high": highest > 255}
+        names = tuple(name for name in PLANES if name in table.planes.views and needed[name])
+        figures = TableFigures(wins, draws, losses, spoiled, highest - 1)
+        levels: list[int] = []
+        if table.omits_wins and "low" in names:
+            runs = runs_of(range(-(-table.layout.slots // BLOCK)))
+            for found in self._pool.map(
+                lambda run: table.close_up(BLOCK, run.start, run.stop), runs
+            ):
+                levels += found
+        return MemoryTable(table.planes, names, figures, levels)
 
 
 class PositionCounts(NamedTuple):

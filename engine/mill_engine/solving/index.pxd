@@ -7,7 +7,7 @@ from mill_engine.solving cimport packing
 
 @cython.final
 cdef class Subsets:
-    cdef int size, count
+    cdef readonly int size, count
     cdef readonly int64_t total
     cdef tuple kept
     cdef uint32_t* sets
@@ -15,12 +15,6 @@ cdef class Subsets:
 
     @cython.locals(points=uint64_t, carried=uint64_t, index=int64_t)
     cdef _list(self)
-
-    @cython.locals(view='uint8_t*', point=int, index=int64_t)
-    cpdef by_point(self)
-
-    @cython.locals(view='uint32_t*', at=int64_t, index=int64_t, point=int)
-    cpdef extensions(self, Subsets larger)
 
 
 cdef class Indexer
@@ -60,10 +54,10 @@ cdef class Indexer:
 
 @cython.final
 cdef class TableLayout:
-    cdef Indexer indexer
+    cdef readonly Indexer indexer
     cdef SymmetryClasses classes
-    cdef Subsets columns
-    cdef readonly int64_t rows, width, stride, slots
+    cdef readonly Subsets columns
+    cdef readonly int64_t rows, width, stride, slots, words
 
     @cython.locals(found=uint32_t)
     cdef int64_t slot(self, uint32_t own, uint32_t opp) noexcept nogil
@@ -81,14 +75,8 @@ cdef class TableLayout:
 cdef class Planes:
     cdef readonly TableLayout layout
     cdef readonly dict views
-    cdef bint has_low, has_high
+    cdef bint has_spoiled, has_low, has_high
     cdef uint64_t* values
     cdef uint64_t* spoiled
     cdef uint8_t* low
     cdef uint8_t* high
-
-    @cython.locals(
-        wins=int64_t, losses=int64_t, spoiled=int64_t, total=int64_t, length=int64_t, row=int64_t,
-        orbit=int64_t, index=int64_t, word=uint64_t, both=uint64_t,
-    )
-    cpdef tuple count(self)

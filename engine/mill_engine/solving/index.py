@@ -16,7 +16,8 @@ from mill_engine.rules import union_table
 from mill_engine.solving import packing
 from mill_engine.symmetry import Symmetries
 
-PLANES = ("values", "spoiled", "low", "high")
+LEVELS = ("low", "high")
+PLANES = ("values", "spoiled", *LEVELS)
 _HUGE_PAGE = 2**21
 
 
@@ -44,27 +45,6 @@ class Subsets:
             self.ranks[points & 4095] = index - self.ranks[4096 + (points >> 12)]
             carried = points + (points & ~(points - 1))  # Gosper's step to the next larger set
             points = carried | (carried ^ points) >> 2 >> bits.lowest(points)
-
-    def by_point(self) -> memoryview:
-        """For each point, a byte for each set: 1 if it has that point."""
-        found = memoryview(bytearray(self.size * self.total + 1))
-        view = bits.octets(found)
-        for point in range(self.size):
-            for index in range(self.total):
-                view[point * self.total + index] = self.sets[index] >> point & 1
-        return found
-
-    def extensions(self, larger: "Subsets") -> memoryview:
-        """For each set and each point that it lacks, the rank in `larger` of the two together."""
-        found = memoryview(bytearray(4 * self.total * (self.size - self.count)))
-        view = packing.numbers(found)
-        at = 0
-        for index in range(self.total):
-            for point in range(self.size):
-                if not self.sets[index] & bits.bit(point):
-                    view[at] = packing.rank(larger.ranks, self.sets[index] | bits.bit(point))
-                    at += 1
-        return found
 
 
 class SymmetryClasses:
@@ -151,7 +131,8 @@ def indexer_for(group: Symmetries) -> Indexer:
 class TableLayout:
     """The slots of a table with `own` pieces for the side to move and `opp` for the other.
 
-    A row is padded to `stride` slots, so that it starts on a word of two-bit entries.
+    A row is padded to `stride` slots, so that it starts on a word of two-bit entries. At one bit
+    an entry it takes `words` words.
     """
 
     def __init__(self, indexer: Indexer, own: int, opp: int) -> None:
@@ -162,6 +143,7 @@ class TableLayout:
         self.width = self.columns.total
         self.stride = (self.width + 31) & ~31
         self.slots = self.rows * self.stride
+        self.words = (self.width + 63) >> 6
 
     def slot(self, own: int, opp: int) -> int:
         found = self.classes.found[packing.rank(self.classes.every.ranks, own)]
@@ -203,7 +185,7 @@ def zeros(size: int) -> memoryview:
 
 def plane_size(name: str, slots: int) -> int:
     """In bytes."""
-    return slots if name in ("low", "high") else slots // 4
+    return slots if name in LEVELS else slots // 4
 
 
 class Planes:
@@ -221,7 +203,7 @@ class Planes:
     def __init__(self, layout: TableLayout) -> None:
         self.layout = layout
         self.views: dict[str, memoryview] = {}
-        self.has_low = self.has_high = False
+        self.has_spoiled = self.has_low = self.has_high = False
         self.add("values")
 
     def add(self, name: str) -> memoryview:
@@ -232,6 +214,7 @@ class Planes:
                 self.values = packing.words(view)
             elif name == "spoiled":
                 self.spoiled = packing.words(view)
+                self.has_spoiled = True
             elif name == "low":
                 self.low = bits.octets(view)
                 self.has_low = True
@@ -239,19 +222,3 @@ class Planes:
                 self.high = bits.octets(view)
                 self.has_high = True
         return self.views[name]
-
-    def count(self) -> tuple[int, int, int, int]:
-        """Wins, draws and losses with no symmetry; and how many wins and losses are spoiled."""
-        wins = losses = spoiled = total = 0
-        length = self.layout.stride >> 5
-        for row in range(self.layout.rows):
-            orbit = self.layout.classes.orbits[row]
-            total += orbit * self.layout.width
-            for index in range(row * length, (row + 1) * length):
-                word = self.values[index]
-                if both := packing.low_bits(word) & packing.high_bits(word):
-                    spoiled += orbit * bits.count(both)
-                    word = word ^ both * 3 | self.spoiled[index]
-                wins += orbit * bits.count(packing.high_bits(word))
-                losses += orbit * bits.count(packing.low_bits(word))
-        return wins, total - wins - losses, losses, spoiled

@@ -27,13 +27,13 @@ cdef class Judge:
     cpdef int value(self) except -3
 
     @cython.locals(after=bits.State[1])
-    cpdef int table_after(self, int move) except -3
+    cpdef int table_after(self, int move, bint resists) except -3
 
     @cython.locals(after=bits.State[1])
     cpdef int value_after(self, int move) except -3
 
     @cython.locals(code=int)
-    cdef int _distance(self, bits.State* after) except -3
+    cdef int _distance(self, bits.State* after, bint resists) except -3
 
     @cython.locals(
         game=MutablePosition, index=int, earlier=int, seen=int, board=uint64_t, odd=int,
@@ -62,7 +62,7 @@ cdef class Judge:
 
     @cython.locals(
         game=MutablePosition, moves=cython.int[1344], index=int, table=int, hope=int, rank=int,
-        best=int, hopes=list, found=list,
+        best=int, hopes=list, found=list, resists=bint,
     )
     cpdef list best_moves(self)
 

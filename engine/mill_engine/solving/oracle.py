@@ -78,11 +78,11 @@ class Judge:
             return int(self.game.ending <= bits.MILL)
         return self._settle(self.game.state, 0, False)
 
-    def table_after(self, move: int) -> int:
+    def table_after(self, move: int, resists: bool) -> int:
         """The opponent's code after a legal move, draw rules aside, as `_distance` gives it."""
         after = bits.blank()
         self.rules.apply(self.game.state, move, after)
-        return self._distance(after)
+        return self._distance(after, resists)
 
     def value_after(self, move: int) -> int:
         """The opponent's value after a legal move."""
@@ -90,10 +90,13 @@ class Judge:
         self.rules.apply(self.game.state, move, after)
         return self._settle(after, 1, not bits.is_quiet(move))
 
-    def _distance(self, after: bits.State) -> int:
-        """The code after a turn. Where that counts no turns, it is raised by the stretch left."""
+    def _distance(self, after: bits.State, resists: bool) -> int:
+        """The code after a turn. Where that counts no turns, it is raised by the stretch left.
+
+        The stretch of a win is slow to find, and matters only to a mover who `resists` a loss.
+        """
         code = self.tablebase.code(after)
-        if code > packing.UNTIMED and after.quiet:
+        if code > packing.UNTIMED and after.quiet and (resists or code & 1):
             return code + 2 * self.tablebase.stretch(after)
         return code
 
@@ -211,7 +214,7 @@ class Judge:
         options = []
         for index in range(total):
             self.rules.apply(state, moves[index], after)
-            distance = self._distance(after)
+            distance = self._distance(after, not wins)
             if distance & 1 or not wins:
                 order = distance if wins else -distance
                 options.append((order, after.own, after.opp, after.opp_hand, moves[index]))
@@ -237,8 +240,9 @@ class Judge:
         if not bits.compiled():
             moves = [0] * 1344
         hopes = []
+        resists = self.tablebase.value(game.state) == packing.LOSS
         for index in range(self.rules.generate(game.state, moves, 0)):
-            table = self.table_after(moves[index])
+            table = self.table_after(moves[index], resists)
             hopes.append((-_rank(table, table if table & 1 else 0), index, table))
         hopes.sort()
         best = -(1 << 20)
@@ -449,7 +453,7 @@ class Perfect(Policy):
             return game.rules.pick(game.state, draw)
         self.judge.look(game)
         moves = self.judge.best_moves()
-        if self.traps and self.judge.table_after(moves[0]) == 0:
+        if self.traps and self.judge.table_after(moves[0], False) == 0:
             dangers = {move: self._danger(game, move) for move in moves}
             most = max(dangers.values())
             moves = [move for move in moves if dangers[move] == most]

@@ -1,4 +1,4 @@
-"""The solver's innermost steps: packed sets of points, and arrays of two-bit entries.
+"""The solver's innermost steps: packed sets of points, and arrays of one or two bits an entry.
 
 As with `bits`, compiled modules get these names from a C header, and the bodies below run when
 nothing is compiled.
@@ -10,13 +10,10 @@ from threading import Lock
 # A two-bit entry, for the side to move. 0 is a draw. SPOILED is a win or a loss that the quiet
 # limit turns into a draw.
 LOSS, WIN, SPOILED = 1, 2, 3
+LOWER_BITS = 0x5555555555555555  # of each entry in a word; LOSS and SPOILED have theirs set
 
 # A table that does not count the turns to the end gives UNTIMED + LOSS or UNTIMED + WIN for them.
 UNTIMED = 4000
-
-# The score of a placement or removal for its maker; higher is better, and 0 is no such turn.
-# One that is known to lose from level n on scores n, and one that wins WIN_AT_ONCE + 1 - n.
-LOSS_AT_ONCE, DRAWN, WIN_AT_ONCE = 1, 32768, 65534
 
 _sharing = Lock()
 
@@ -56,32 +53,95 @@ def image(images: "array[int]", symmetry: int, points: int) -> int:
     )
 
 
+def carry(
+    segments: "array[int]",
+    start: int,
+    end: int,
+    source: memoryview,
+    into: memoryview,
+    instructions: bool,
+) -> None:
+    """Adds the bits of `source` to `into`, moved by some segments of `ColumnMaps`."""
+    for index in range(start, end, 3):
+        other, one = divmod(segments[index], 2**32)
+        into[other] |= _rotated(source[one] & segments[index + 1], segments[index + 2])
+
+
+def exchange(
+    segments: "array[int]",
+    start: int,
+    end: int,
+    ones: memoryview,
+    others: memoryview,
+    into: memoryview,
+    instructions: bool,
+) -> None:
+    """`carry` both ways: the bits of `ones` go forth, and those of `others` back."""
+    for index in range(start, end, 3):
+        other, one = divmod(segments[index], 2**32)
+        here, by = segments[index + 1], segments[index + 2]
+        into[other] |= _rotated(ones[one] & here, by)
+        into[one] |= _rotated(others[other], 64 - by) & here
+
+
+def _rotated(word: int, by: int) -> int:
+    return (word << by | word >> 64 - by) & 2**64 - 1
+
+
+def evens(word: int, instructions: bool) -> int:
+    """The word's bits 0, 2, 4 and so on, side by side."""
+    return int(f"{word:064b}"[1::2], 2)
+
+
+def spaced(word: int, instructions: bool) -> int:
+    """Undoes `evens` for the word's lower half."""
+    return int(f"{word & 2**32 - 1:b}", 4)
+
+
+def at(words: memoryview, index: int) -> memoryview:
+    """The words from that one on."""
+    return words[index:]
+
+
+def bit(index: int) -> int:
+    """A one-bit entry's place in its word. There are 64 to a word, the first in the lowest bit."""
+    return 1 << (index & 63)
+
+
+def has(words: memoryview, index: int) -> int:
+    return words[index >> 6] >> (index & 63) & 1
+
+
+def put(words: memoryview, index: int) -> None:
+    words[index >> 6] |= bit(index)
+
+
+def drop(words: memoryview, index: int) -> None:
+    words[index >> 6] &= ~bit(index)
+
+
+def prepare_sharing() -> None:
+    """A module calls this once before it calls `share`."""
+
+
+def share(words: memoryview, listed: list[int], total: int) -> None:
+    """`put` for the first `total` of these, while other threads may be doing the same."""
+    with _sharing:
+        for index in listed[:total]:
+            put(words, index)
+
+
+def fetch(words: memoryview, index: int) -> None:
+    """Asks the processor to bring a bit into its cache."""
+
+
+def clear(words: memoryview, total: int) -> None:
+    words[:total] = array("Q", [0]) * total
+
+
 def pair_at(words: memoryview, slot: int) -> int:
     """A two-bit entry. There are 32 to a word, the first in the lowest bits."""
     return words[slot >> 5] >> 2 * (slot & 31) & 3
-
-
-def share_pair(words: memoryview, slot: int, pair: int) -> None:
-    """Sets bits of an entry, while other threads may be setting others of the same word."""
-    with _sharing:
-        words[slot >> 5] |= pair << 2 * (slot & 31)
-
-
-def fetch_pair(items: memoryview, index: int) -> None:
-    """Asks the processor to bring an entry into its cache. `fetch_octet` does so for a byte."""
-
-
-fetch_octet = fetch_pair
-
-
-def low_bits(word: int) -> int:
-    """A bit at 2n for each entry n of the word that has its lower bit set."""
-    return word & 0x5555555555555555
-
-
-def high_bits(word: int) -> int:
-    """`low_bits` for the higher bit."""
-    return word >> 1 & 0x5555555555555555
 
 
 def words(view: memoryview) -> memoryview:

@@ -1,117 +1,67 @@
 cimport cython
-from libc.stdint cimport int64_t, uint8_t, uint16_t, uint32_t, uint64_t
+from libc.stdint cimport int64_t, uint32_t, uint64_t
 
 from mill_engine cimport bits
 from mill_engine.rules cimport Rules
 from mill_engine.solving cimport packing
-from mill_engine.solving.index cimport Planes, Subsets, TableLayout
-from mill_engine.solving.retrograde cimport DueConversions, PartialTable, RowBoard
+from mill_engine.solving.conversions cimport BestScores, Removals, Scale, ScoreTable
+from mill_engine.solving.partial cimport DueConversions, PartialTable
+from mill_engine.solving.rows cimport BitRows, ColumnMaps, RowBoard
 
 
 @cython.final
-cdef class Conversions:
-    cdef Rules rules
-    cdef TableLayout layout
-    cdef Planes plain, taken
-    cdef int late
-    cdef int[3] by_value
-    cdef tuple kept
-    cdef uint16_t* scores
-    cdef uint32_t* closed
-    cdef uint32_t* hopeful
-
-    @cython.locals(total=int64_t, hopeful=int64_t, victims=uint32_t, victim=uint32_t)
-    cdef int64_t prepare(self, int64_t row, RowBoard board) noexcept nogil
-
-    @cython.locals(scores='uint16_t*', column=int64_t)
-    cdef void _read_row(self, Planes plain, int64_t start) noexcept nogil
-
-    @cython.locals(value=int, level=int)
-    cdef inline int _score(self, Planes planes, int64_t slot) noexcept nogil
+cdef class Placements:
+    cdef ScoreTable plain
+    cdef RowBoard board
+    cdef Removals removals
+    cdef ColumnMaps lifts
+    cdef BitRows after
 
     @cython.locals(
-        sets='uint32_t*', closed='uint32_t*', hopeful='uint32_t*', column=int64_t, index=int64_t,
-        mill=uint32_t, total=int64_t,
+        after='uint64_t*', words=int64_t, point=int, milled='uint64_t*', number=int,
+        plain='uint64_t*', removing='uint64_t*', index=int64_t, used=int,
     )
-    cdef int64_t _list_mills(self, RowBoard board) noexcept nogil
-
-    @cython.locals(
-        instructions=bint, images='uint32_t*', sets='uint32_t*', ranks='uint32_t*', found=uint32_t,
-        leader=uint32_t, start=int64_t, scores='uint16_t*', hopeful='uint32_t*', left=int64_t,
-        index=int64_t, column=int64_t, own=uint32_t, score=int,
-    )
-    cdef int64_t _remove(
-        self, Planes taken, uint32_t opp, uint32_t victim, int64_t total
-    ) noexcept nogil
+    cdef int offer(self, int64_t row, BestScores scores) noexcept nogil
 
 
 @cython.final
 cdef class Seeder:
     cdef Rules rules
+    cdef Scale scale
     cdef PartialTable table
-    cdef Conversions placing, sliding
-    cdef Subsets columns
     cdef RowBoard board
-    cdef list kept
+    cdef Placements placements
+    cdef Removals removals
+    cdef BestScores scores
+    cdef BitRows arrivals, spare
+    cdef int64_t words
     cdef tuple late
-    cdef int64_t width
     cdef int due
-    cdef uint32_t* won
-    cdef uint32_t* lost
-    cdef uint32_t* others
-    cdef uint32_t* closers
-    cdef uint16_t* best
-    cdef uint8_t* quiet
-    cdef uint8_t* kinds
-    cdef uint8_t* holds
-    cdef uint32_t* extensions
     cdef uint32_t* offsets
     cdef uint32_t* keys
 
-    cdef uint32_t* _column_list(self) except NULL
-
     cpdef DueConversions seed(self, int64_t first, int64_t last)
 
-    @cython.locals(best='uint16_t*', row=int64_t, column=int64_t)
+    @cython.locals(row=int64_t, used=int, ending=int)
     cdef void _seed(self, int64_t first, int64_t last) noexcept nogil
-
-    @cython.locals(
-        sets='uint32_t*', closers='uint32_t*', best='uint16_t*', column=int64_t, index=int64_t,
-        mill=uint32_t, lacking=uint32_t, scores='uint16_t*', extensions='uint32_t*',
-        instructions=bint, empty=int64_t, removes=uint64_t, top=int, after=uint64_t, score=int,
-    )
-    cdef void _place(self, Conversions placing) noexcept nogil
-
-    @cython.locals(
-        quiet='uint8_t*', holds='uint8_t*', flights=int, column=int64_t, link=int, move=int,
-        ends=uint32_t, one=int64_t, other=int64_t,
-    )
-    cdef void _count_steps(self) noexcept nogil
-
-    @cython.locals(
-        before=uint32_t[128], quiet='uint8_t*', best='uint16_t*', index=int64_t, column=int64_t,
-        score=uint16_t, at=int64_t,
-    )
-    cdef void _slide(self, Conversions sliding, int64_t total) noexcept nogil
-
-    @cython.locals(column=int64_t)
-    cdef void _stop_finished(self, int64_t row) noexcept nogil
 
     @cython.locals(state=bits.State[1])
     cdef int _ending(self, int64_t row, int64_t column) noexcept nogil
 
+    @cython.locals(used=int, number=int, early='uint64_t*', late='uint64_t*', index=int64_t)
+    cdef int _score(self, int64_t row) noexcept nogil
+
+    @cython.locals(used=int, number=int, removing='uint64_t*', link=int)
+    cdef int _offer_slides(self) noexcept nogil
+
     @cython.locals(
-        best='uint16_t*', quiet='uint8_t*', kinds='uint8_t*', column=int64_t, score=uint16_t,
-        wins=uint8_t, undecided=uint8_t, stuck=uint8_t, loses=uint8_t, other=uint8_t,
-        counts='uint8_t*', start=int64_t, turns=uint8_t,
+        words=int64_t, every='uint64_t*', is_open='uint64_t*', safe='uint64_t*', quiet='uint64_t*',
+        ended='uint64_t*', number=int, scores='uint64_t*', index=int64_t, lost=uint64_t,
     )
     cdef void _classify(self, int64_t row) noexcept nogil
 
     @cython.locals(
-        kinds='uint8_t*', won='uint32_t*', lost='uint32_t*', others='uint32_t*', wins=int64_t,
-        losses=int64_t, rest=int64_t, ended=int64_t, column=int64_t, kind=int64_t, index=int64_t,
+        depth=int, index=int64_t, some=uint64_t, other=uint64_t, every=uint64_t, number=int,
+        word=uint64_t, late=uint64_t, column=int64_t, score=int,
     )
-    cdef void _act(self, int64_t row, int64_t offset) noexcept nogil
-
-    @cython.locals(wins=int)
-    cdef inline void _put_off(self, int64_t offset, int score) noexcept nogil
+    cdef void _put_off(self, int64_t offset) noexcept nogil

@@ -14,7 +14,7 @@ import sys
 import threading
 import time
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import lru_cache, partial
 from itertools import chain
@@ -23,7 +23,7 @@ from typing import TYPE_CHECKING, BinaryIO, NamedTuple
 
 from mill_common.files import remove_abandoned, write_atomically
 from mill_engine.solving import packing
-from mill_engine.solving.index import PLANES, Planes, plane_size
+from mill_engine.solving.index import LEVELS, PLANES, Planes, plane_size
 from mill_engine.solving.plan import LENGTHS, STRETCHES, Key, Material, shape
 from mill_engine.solving.tablebase import BLOCK, DamagedTableError, ParallelMap, TableFigures
 from mill_engine.symmetry import symmetries
@@ -54,9 +54,15 @@ class MemoryTable(NamedTuple):
     planes: Planes
     names: tuple[str, ...]
     figures: TableFigures
+    levels: Sequence[int] = ()  # in each block, if it omits those of the wins
+
+    @property
+    def omits_wins(self) -> bool:
+        return bool(self.levels)
 
     def block(self, name: str, number: int) -> memoryview:
-        return self.planes.views[name][number * BLOCK : (number + 1) * BLOCK]
+        size = self.levels[number] if self.levels and name in LEVELS else BLOCK
+        return self.planes.views[name][number * BLOCK : number * BLOCK + size]
 
     def load(self, name: str, into: memoryview, parallel_map: ParallelMap) -> None:
         into[:] = self.planes.views[name]
@@ -65,7 +71,7 @@ class MemoryTable(NamedTuple):
 class TableFile:
     """It keeps no file open, so that another process can replace or delete it on any system."""
 
-    def __init__(self, path: Path, fingerprint: bytes) -> None:
+    def __init__(self, path: Path, rules: str) -> None:
         """Reads the header. Raises DamagedTableError if that fails its checks."""
         self.path = path
         self.damaged = False  # whether a block has been found to be
@@ -77,7 +83,8 @@ class TableFile:
         if len(header) < _HEADER.size or start != _sealed(header):
             raise DamagedTableError(path, "is damaged in its header")
         found, expected_size, self._slots, present, *figures = _HEADER.unpack(header)
-        if (found, expected_size) != (fingerprint, self._size):
+        self.omits_wins = found != _fingerprint(rules, path)
+        if (found, expected_size) != (_fingerprint(rules, path, self.omits_wins), self._size):
             raise DamagedTableError(path, "is damaged in its header")
         self.names = tuple(name for bit, name in enumerate(PLANES) if present >> bit & 1)
         self.figures = TableFigures(*figures)
@@ -95,13 +102,13 @@ class TableFile:
                 into[number * BLOCK : (number + 1) * BLOCK] = _unpacker().decompress(packed)
             return []
 
-        for _ in parallel_map(unpack, _runs(self._numbers[name])):
+        for _ in parallel_map(unpack, runs_of(self._numbers[name])):
             pass
 
     def verify(self) -> None:
         """Checks every block, without unpacking any."""
         for numbers in self._numbers.values():
-            for run in _runs(numbers):
+            for run in runs_of(numbers):
                 self._read(run)
 
     def _read(self, run: range) -> list[bytes]:
@@ -148,7 +155,7 @@ def _file_parts(fingerprint: bytes, table: MemoryTable, parallel_map: ParallelMa
     slots = table.planes.layout.slots
     blocks: list[bytes] = []
     for name, numbers in _block_numbers(table.names, slots).items():
-        blocks += chain(*parallel_map(partial(pack, name), _runs(range(len(numbers)))))
+        blocks += chain(*parallel_map(partial(pack, name), runs_of(range(len(numbers)))))
     offset, seed, index = _INDEX_START + _ENTRY.size * len(blocks), zlib.crc32(fingerprint), []
     for number, packed in enumerate(blocks):
         index.append(_ENTRY.pack(offset, len(packed), zlib.crc32(packed, seed ^ number)))
@@ -170,7 +177,7 @@ def _block_numbers(names: Iterable[str], slots: int) -> dict[str, range]:
     return numbers
 
 
-def _runs(numbers: range) -> list[range]:
+def runs_of(numbers: range) -> list[range]:
     return [numbers[first : first + _RUN] for first in range(0, len(numbers), _RUN)]
 
 
@@ -225,6 +232,7 @@ class OldTable(NamedTuple):
     file: OldFile
     measure: str
     damaged: bool = False
+    omits_wins: bool = False
 
     @property
     def figures(self) -> TableFigures:
@@ -341,7 +349,7 @@ class TableCache:
         try:
             stamp = _stamp(path.stat())
             if path.parent == self.folder:
-                return _opened(path, _fingerprint(self._rules, path), stamp)
+                return _opened(path, self._rules, stamp)
             rows, width = shape(symmetries(self._variant), material)
             file = _opened_old(path, _fingerprint(self._old_rules, path), rows, width, stamp)
             return OldTable(file, measure)
@@ -375,10 +383,9 @@ class TableCache:
         """Puts the file in place whole or not at all, and clears away what killed builds left."""
         path = self.path(material, measure)
         remove_abandoned(self.folder)
+        fingerprint = _fingerprint(self._rules, path, table.omits_wins)
         try:
-            write_atomically(
-                path, _file_parts(_fingerprint(self._rules, path), table, parallel_map)
-            )
+            write_atomically(path, _file_parts(fingerprint, table, parallel_map))
         except OSError as error:
             raise OSError(error.errno, error.strerror, str(path)) from None
 
@@ -391,8 +398,9 @@ def _hashed(*rules: object) -> str:
     return hashlib.sha256(repr(rules).encode()).hexdigest()
 
 
-def _fingerprint(rules: str, path: Path) -> bytes:
-    return hashlib.sha256(f"{rules} {path.name}".encode()).digest()
+def _fingerprint(rules: str, path: Path, omits_wins: bool = False) -> bytes:
+    """A release that knows only whole planes of levels must not believe any other."""
+    return hashlib.sha256(f"{rules} {path.name}{' omits wins' * omits_wins}".encode()).digest()
 
 
 @lru_cache(maxsize=16384)
@@ -406,8 +414,8 @@ def _stamp(status: os.stat_result) -> Stamp:
 
 
 @lru_cache(maxsize=16384)
-def _opened(path: Path, fingerprint: bytes, stamp: Stamp) -> TableFile:
-    return TableFile(path, fingerprint)
+def _opened(path: Path, rules: str, stamp: Stamp) -> TableFile:
+    return TableFile(path, rules)
 
 
 @lru_cache(maxsize=4096)

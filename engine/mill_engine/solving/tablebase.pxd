@@ -1,5 +1,5 @@
 cimport cython
-from libc.stdint cimport int64_t, uint8_t, uint32_t
+from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
 
 from mill_engine cimport bits
 from mill_engine.position cimport Position
@@ -13,7 +13,7 @@ cdef int _BLOCK_BITS
 @cython.final
 cdef class TableReader:
     cdef object stored
-    cdef bint has_low, has_high
+    cdef bint has_low, has_high, omits_wins
     cdef dict values, spoiled, low, high
 
     cdef int entry(self, int64_t slot) except -3
@@ -23,6 +23,9 @@ cdef class TableReader:
 
     @cython.locals(offset=int64_t, level=int)
     cdef int level(self, int64_t slot) except -3
+
+    @cython.locals(words='uint64_t*', within=int64_t, total=int64_t, index=int64_t)
+    cdef int64_t _levels_before(self, int64_t slot) except -3
 
     cdef object _block(self, str name, dict blocks, object number)
 
@@ -54,6 +57,11 @@ cdef class Tablebase:
 
     @cython.locals(table=MaterialTable, slot=int64_t, reader=TableReader, entry=int)
     cdef int stretch(self, bits.State* state) except -3
+
+    @cython.locals(
+        moves=cython.int[1344], after=bits.State[1], shortest=int, index=int, table=MaterialTable
+    )
+    cdef int _stretch_of_win(self, bits.State* state) except -3
 
     @cython.locals(table=MaterialTable)
     cdef bint looks_ahead(self, bits.State* state) except -1

@@ -68,6 +68,10 @@ class StoredTable(Protocol):
     @property
     def figures(self) -> TableFigures: ...
 
+    @property
+    def omits_wins(self) -> bool:
+        """Whether a block of levels has only those of its slots that are LOSS or SPOILED."""
+
     def block(self, name: str, number: int) -> memoryview:
         """BLOCK bytes of a plane, or fewer at its end."""
 
@@ -82,6 +86,7 @@ class TableReader:
         self.stored = stored
         self.has_low = "low" in stored.names
         self.has_high = "high" in stored.names
+        self.omits_wins = stored.omits_wins
         self.values: dict[int, memoryview] = {}
         self.spoiled: dict[int, memoryview] = {}
         self.low: dict[int, memoryview] = {}
@@ -101,13 +106,21 @@ class TableReader:
         return packing.pair_at(packing.words(block), slot & (4 << _BLOCK_BITS) - 1)
 
     def level(self, slot: int) -> int:
-        offset = slot & (1 << _BLOCK_BITS) - 1
+        offset = self._levels_before(slot) if self.omits_wins else slot & (1 << _BLOCK_BITS) - 1
         block = self._block("low", self.low, slot >> _BLOCK_BITS)
         level = bits.octets(block)[offset]
         if self.has_high:
             block = self._block("high", self.high, slot >> _BLOCK_BITS)
             level += 256 * bits.octets(block)[offset]
         return level
+
+    def _levels_before(self, slot: int) -> int:
+        block = self._block("values", self.values, slot >> _BLOCK_BITS + 2)
+        words, within = packing.words(block), slot & (4 << _BLOCK_BITS) - 1
+        total = bits.count(words[within >> 5] & packing.LOWER_BITS & packing.bit(2 * within) - 1)
+        for index in range(within >> _BLOCK_BITS << _BLOCK_BITS - 5, within >> 5):
+            total += bits.count(words[index] & packing.LOWER_BITS)
+        return total
 
     def _block(self, name: str, blocks: dict[int, memoryview], number: int) -> memoryview:
         block = blocks.get(number)
@@ -198,11 +211,30 @@ class Tablebase:
             entry = self.value(state)
         else:
             entry = reader.entry(slot)
+            if entry == packing.WIN and reader.omits_wins:
+                return self._stretch_of_win(state)
             if entry and reader.has_low:
                 return reader.level(slot) - 1
         if entry == packing.SPOILED:
             return self.rules.quiet_limit + 1
         return int(self.rules.board_ending(state) == bits.ONGOING) if entry else -1
+
+    def _stretch_of_win(self, state: bits.State) -> int:
+        """It follows from the losses that its turns lead to."""
+        if not bits.compiled():
+            moves = [0] * 1344
+        after = bits.blank()
+        shortest = packing.UNTIMED
+        for index in range(self.rules.generate(state, moves, 0)):
+            self.rules.apply(state, moves[index], after)
+            table = self.find(after)
+            if table is None or table.limited is None:  # too few pieces are left
+                return 1
+            if table.limited.entry(table.slot(after)) == packing.LOSS:
+                if not bits.is_quiet(moves[index]):
+                    return 1
+                shortest = min(shortest, self.stretch(after) + 1)
+        return shortest
 
     def looks_ahead(self, state: bits.State) -> bool:
         """Whether its stretch vouches for all later ones, as under the quiet limit it does."""
