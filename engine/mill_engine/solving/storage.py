@@ -98,8 +98,10 @@ class TableFile:
         first = self._numbers[name].start
 
         def unpack(run: range) -> list[bytes]:
-            for number, packed in enumerate(self._read(run), run.start - first):
-                into[number * BLOCK : (number + 1) * BLOCK] = _unpacker().decompress(packed)
+            reader = _unpacker().stream_reader(b"".join(self._read(run)), read_across_frames=True)
+            part = into[(run.start - first) * BLOCK : (run.stop - first) * BLOCK]
+            while part and (done := reader.readinto(part)):
+                part = part[done:]
             return []
 
         for _ in parallel_map(unpack, runs_of(self._numbers[name])):
@@ -115,10 +117,12 @@ class TableFile:
         found = []
         with _reading(self.path, buffering=0) as stream, suppress(struct.error):  # if cut short
             stream.seek(_INDEX_START + _ENTRY.size * run.start)
-            entries = _ENTRY.iter_unpack(stream.read(_ENTRY.size * len(run)))
+            entries = list(_ENTRY.iter_unpack(stream.read(_ENTRY.size * len(run))))
+            # A damaged index may point anywhere.
+            start = stream.seek(min(entries[0][0], self._size)) if entries else 0
+            span = stream.read(sum(min(size, 2 * BLOCK) for _, size, _ in entries))
             for number, (offset, size, checksum) in zip(run, entries, strict=False):
-                stream.seek(min(offset, self._size))  # a damaged index may point anywhere
-                packed = stream.read(min(size, 2 * BLOCK))
+                packed = span[offset - start : offset - start + size]
                 if len(packed) != size or zlib.crc32(packed, self._seed ^ number) != checksum:
                     break
                 found.append(packed)
