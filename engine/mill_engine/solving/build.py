@@ -16,7 +16,7 @@ from mill_engine.solving.plan import Key, Material, Pass, seconds_for
 from mill_engine.solving.retrograde import Retrograde
 from mill_engine.solving.seeding import Seeder
 from mill_engine.solving.storage import MemoryTable, TableCache, runs_of
-from mill_engine.solving.tablebase import BLOCK, Census, StoredTable, TableFigures
+from mill_engine.solving.tablebase import BLOCK, Census, StoredTable, TableFigures, short_stretch
 from mill_engine.symmetry import symmetries
 from mill_engine.variant import Variant, packed
 
@@ -125,8 +125,9 @@ class Solver:
         self._report = report
         self._indexer = indexer_for(symmetries(variant))
         under_limit = wanted.measure == plan.limited(variant)
+        omitted = short_stretch(packed(variant).rules) + 1 if under_limit else 0
         self._tables = {
-            m: PartialTable(self._indexer, m, plan.slides(variant, m), omits_wins=under_limit)
+            m: PartialTable(self._indexer, m, plan.slides(variant, m), omitted)
             for m in wanted.stage
         }
         self._seeding = _SEEDING if any(table.slides for table in self._tables.values()) else 0.9
@@ -243,7 +244,7 @@ class Solver:
             names = " and ".join(map(str, self._tables))
             raise TooLargeError(f"a win in {names} takes over {packing.UNTIMED - 2:,} turns")
         for table in self._tables.values():
-            if level > self._late:
+            if 0 < table.omitted < level:
                 table.planes.add("spoiled")
             if level > 255 and "low" in table.planes.views:
                 table.planes.add("high")
@@ -251,12 +252,12 @@ class Solver:
     def _finish(self, material: Material, highest: int) -> MemoryTable:
         table = self._tables[material]
         counts = self._by_rows(material, table.layout, table.finish)
-        wins, draws, losses, spoiled = map(sum, zip(*counts, strict=True))
-        needed = {"values": True, "spoiled": spoiled > 0, "low": True, "high": highest > 255}
-        names = tuple(name for name in PLANES if name in table.planes.views and needed[name])
+        wins, draws, losses, spoiled, long_wins = map(sum, zip(*counts, strict=True))
+        needed = {"spoiled": spoiled + long_wins > 0, "high": highest > 255}
+        names = tuple(it for it in PLANES if it in table.planes.views and needed.get(it, True))
         figures = TableFigures(wins, draws, losses, spoiled, highest - 1)
         levels: list[int] = []
-        if table.omits_wins and "low" in names:
+        if table.omitted and "low" in names:
             runs = runs_of(range(-(-table.layout.slots // BLOCK)))
             for found in self._pool.map(
                 lambda run: table.close_up(BLOCK, run.start, run.stop), runs

@@ -45,7 +45,7 @@ cdef class ScoreTable:
         length=int64_t, values='uint64_t*', every='uint64_t*', holds='uint64_t*', wins='uint64_t*',
         instructions=bint, any_holds=uint64_t, any_wins=uint64_t, index=int64_t,
         first=uint64_t, second=uint64_t, lost=uint64_t, won=uint64_t, spoiled=uint64_t,
-        column=int64_t,
+        column=int64_t, value=int,
     )
     cdef void _read_values(self, Planes planes, int64_t row) noexcept nogil
 

@@ -114,10 +114,11 @@ class ScoreTable:
             while spoiled:
                 column = 64 * index + bits.lowest(spoiled)
                 spoiled &= spoiled - 1
-                if packing.pair_at(planes.spoiled, 32 * row * length + column) == packing.WIN:
+                value = packing.pair_at(planes.spoiled, 32 * row * length + column)
+                if value == packing.WIN:
                     packing.put(self.bit(row, 2), column)
                     self.used[row] |= 0b0100
-                else:
+                elif value == packing.LOSS:
                     packing.put(self.bit(row, 3), column)
                     packing.put(holds, column)
                     self.used[row] |= 0b1001

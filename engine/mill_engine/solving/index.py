@@ -194,7 +194,7 @@ class Planes:
     It has up to four *planes*, each with an entry per slot:
 
     - `values`, of two bits: a draw, LOSS, WIN or SPOILED;
-    - `spoiled`, of two bits: LOSS or WIN where `values` says SPOILED;
+    - `spoiled`, of two bits: LOSS, WIN or LONG_WIN where `values` says SPOILED;
     - `low` and `high`, the two bytes of the *level* at which a win or loss was found.
 
     A plane that would hold only zeros is left out.

@@ -57,6 +57,8 @@ cdef class Judge:
     )
     cdef bint _stands(self, bits.State* state, int turn, bint fresh) except -1
 
+    cdef bint _is_clear(self, bits.State* state, int turn, bint fresh, int most) except -1
+
     @cython.locals(found=list, turn=int, move=int, before=int, after=int, better=int, fell=bint)
     cpdef list follow(self, MutablePosition game, list moves, int first)
 

@@ -177,10 +177,10 @@ class Judge:
     def _stands(self, state: bits.State, turn: int, fresh: bool) -> bool:
         """Whether the table's win or loss is proved to hold, `turn` turns ahead."""
         code = self.tablebase.code(state)
-        stretch = self.tablebase.stretch(state)
         left = self.rules.quiet_left(state)
-        if code == 1:
+        if code == 1 or self._is_clear(state, turn, fresh, packing.UNTIMED):
             return True
+        stretch = self.tablebase.stretch(state)
         if stretch > left:
             return False
         obstacles = 0 if fresh else self._obstacles(state, turn, code, stretch)
@@ -214,6 +214,8 @@ class Judge:
         options = []
         for index in range(total):
             self.rules.apply(state, moves[index], after)
+            if not wins and after.quiet and self._is_clear(after, turn + 1, fresh, stretch - 1):
+                continue
             distance = self._distance(after, not wins)
             if distance & 1 or not wins:
                 order = distance if wins else -distance
@@ -229,6 +231,13 @@ class Judge:
             self.proved[key] = left
             self.progress = True
         return stands
+
+    def _is_clear(self, state: bits.State, turn: int, fresh: bool, most: int) -> bool:
+        """Whether it is a win that stands whatever its omitted stretch is, up to `most`."""
+        most = min(most, self.tablebase.omitted_stretch(state))
+        if not 0 <= most <= self.rules.quiet_left(state):
+            return False
+        return fresh or not self._obstacles(state, turn, packing.WIN, most) & 6
 
     def best_moves(self) -> list[int]:
         """The shortest wins, or else the draws, or else the longest losses.

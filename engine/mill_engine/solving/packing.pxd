@@ -4,6 +4,7 @@ cdef extern from "packing.h" nogil:
     const int LOSS "1"
     const int WIN "2"
     const int SPOILED "3"
+    const int LONG_WIN "3"
     const uint64_t LOWER_BITS "0x5555555555555555ULL"
     const int UNTIMED "4000"
 

@@ -10,6 +10,7 @@ from threading import Lock
 # A two-bit entry, for the side to move. 0 is a draw. SPOILED is a win or a loss that the quiet
 # limit turns into a draw.
 LOSS, WIN, SPOILED = 1, 2, 3
+LONG_WIN = 3  # in the plane `spoiled`: it is not spoiled, and is so marked to have its level kept
 LOWER_BITS = 0x5555555555555555  # of each entry in a word; LOSS and SPOILED have theirs set
 
 # A table that does not count the turns to the end gives UNTIMED + LOSS or UNTIMED + WIN for them.

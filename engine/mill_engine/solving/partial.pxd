@@ -54,10 +54,11 @@ cdef class DueConversions:
 cdef class PartialTable:
     cdef readonly TableLayout layout, waiting
     cdef readonly Planes planes
-    cdef readonly bint slides, omits_wins
+    cdef readonly bint slides
+    cdef readonly int omitted
     cdef int hand
     cdef Results won, lost
-    cdef BitRows spoiled, open, safe
+    cdef BitRows spoiled, long_wins, open, safe
     cdef ColumnSets sets, waiting_sets
 
     @cython.locals(index=int64_t)
@@ -83,13 +84,14 @@ cdef class PartialTable:
     @cython.locals(words=int64_t, every='uint64_t*', row=int64_t, marks='uint64_t*', index=int64_t)
     cdef void _invert(self, Frontier frontier, int64_t first, int64_t last) noexcept nogil
 
-    @cython.locals(counts=int64_t[4])
+    @cython.locals(counts=int64_t[5])
     cpdef tuple finish(self, int64_t first, int64_t last)
 
     @cython.locals(
         length=int64_t, row=int64_t, won='uint64_t*', lost='uint64_t*', spoiled='uint64_t*',
         orbit=int64_t, values='uint64_t*', wins=int64_t, losses=int64_t, index=int64_t,
-        half=int64_t, shift=int, word=uint64_t, late=uint64_t, instructions=bint,
+        half=int64_t, shift=int, word=uint64_t, late=uint64_t, slow=uint64_t, instructions=bint,
+        long_wins='uint64_t*',
     )
     cdef void _finish(self, int64_t first, int64_t last, int64_t* counts) noexcept nogil
 

@@ -136,22 +136,21 @@ class PartialTable:
 
     A position of a waiting row is `open` until it is settled, and `safe` while it has a conversion
     that is not known to lose. So after the seeding, one that is not open has won if it is safe.
-    `spoiled` has the results that were found too late for the quiet limit. A table that
-    `omits_wins` keeps the levels only of those and of the losses.
+    `spoiled` has the results that were found too late for the quiet limit. Wins up to the level
+    `omitted` are stored without it, and `long_wins` has the others if any are omitted.
     """
 
-    def __init__(
-        self, indexer: Indexer, material: Material, slides: bool, omits_wins: bool
-    ) -> None:
+    def __init__(self, indexer: Indexer, material: Material, slides: bool, omitted: int) -> None:
         self.layout = TableLayout(indexer, material.own, material.opp)
         self.waiting = TableLayout(indexer, material.opp, material.own)
         self.hand = material.own_hand
         self.slides = slides
-        self.omits_wins = omits_wins
+        self.omitted = omitted
         self.planes = Planes(self.layout)
         self.won = Results(self.layout, self.waiting)
         self.lost = Results(self.layout, self.waiting)
         self.spoiled = BitRows(self.layout.rows, self.layout.words)
+        self.long_wins = BitRows(self.layout.rows, self.layout.words)
         self.open = BitRows(self.waiting.rows, self.waiting.words)
         self.safe = BitRows(self.waiting.rows, self.waiting.words)
         self.sets = column_sets(self.layout.columns)
@@ -223,26 +222,29 @@ class PartialTable:
         self.won.now = self.won.next = self.lost.now = self.lost.next = None  # type: ignore[assignment]
         self.open = self.safe = None  # type: ignore[assignment]
 
-    def finish(self, first: int, last: int) -> tuple[int, int, int, int]:
+    def finish(self, first: int, last: int) -> tuple[int, int, int, int, int]:
         """Writes these rows' values into `planes`, and counts them with no symmetry.
 
-        Returns the wins, draws and losses, and how many of the wins and losses are spoiled.
+        Returns the wins, draws and losses, the spoiled among them, and the long wins.
         """
         if not bits.compiled():
-            counts = [0] * 4
+            counts = [0] * 5
             self._finish(first, last, counts)
         else:
             with cython.nogil:
                 self._finish(first, last, counts)
-        return counts[0], counts[1] - counts[0] - counts[2], counts[2], counts[3]
+        return counts[0], counts[1] - counts[0] - counts[2], counts[2], counts[3], counts[4]
 
     def _finish(self, first: int, last: int, counts: list[int]) -> None:
         length, instructions = self.layout.stride >> 5, self.layout.indexer.instructions
-        counts[0] = counts[1] = counts[2] = counts[3] = 0
+        counts[0] = counts[1] = counts[2] = counts[3] = counts[4] = 0
         for row in range(first, last):
             won, lost = self.won.found.row(row), self.lost.found.row(row)
             spoiled, orbit = self.spoiled.row(row), self.layout.classes.orbits[row]
-            values = packing.at(self.planes.values, row * length)
+            values, long_wins = (
+                packing.at(self.planes.values, row * length),
+                self.long_wins.row(row),
+            )
             wins = losses = 0
             for index in range(self.layout.words):
                 wins += bits.count(won[index])
@@ -255,11 +257,13 @@ class PartialTable:
                 word = packing.spaced(lost[index] >> shift, instructions)
                 word |= packing.spaced(won[index] >> shift, instructions) << 1
                 values[half] = word
-                if self.planes.has_spoiled and spoiled[index]:
+                if self.planes.has_spoiled and spoiled[index] | long_wins[index]:
                     late = packing.spaced(spoiled[index] >> shift, instructions)
+                    slow = packing.spaced(long_wins[index] >> shift, instructions)
                     counts[3] += orbit * bits.count(late)
-                    values[half] = word | 3 * late
-                    self.planes.spoiled[row * length + half] = word & 3 * late
+                    counts[4] += orbit * bits.count(slow)
+                    values[half] = word | 3 * (late | slow)
+                    self.planes.spoiled[row * length + half] = word & 3 * late | 3 * slow
 
     def close_up(self, size: int, first: int, last: int) -> list[int]:
         """Moves the levels that are kept to the front of these blocks, and counts each block's."""

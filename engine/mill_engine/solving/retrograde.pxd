@@ -26,7 +26,7 @@ cdef class Retrograde:
 
     @cython.locals(
         marks='uint64_t*', found='uint64_t*', news='uint64_t*', start=int64_t, total=int64_t,
-        index=int64_t, word=uint64_t, is_kept=bint, has_low=bint, has_high=bint,
+        index=int64_t, word=uint64_t, is_kept=bint, is_long=bint, has_low=bint, has_high=bint,
     )
     cdef int64_t _collect(self, Results results, int64_t row, int level, bint spoiled) noexcept nogil
 

@@ -64,7 +64,8 @@ class Retrograde:
         results.now.flags[row] = 0
         marks, found, news = results.now.marks.row(row), results.found.row(row), self.news
         start = row * self.table.layout.stride
-        is_kept = spoiled or results is self.table.lost or not self.table.omits_wins
+        is_kept = results is self.table.lost or level > self.table.omitted
+        is_long = results is self.table.won and 0 < self.table.omitted < level
         has_low = is_kept and self.table.planes.has_low
         has_high = is_kept and self.table.planes.has_high
         total = 0
@@ -77,6 +78,8 @@ class Retrograde:
                 total += bits.count(word)
                 if spoiled:
                     self.table.spoiled.row(row)[index] |= word
+                elif is_long:
+                    self.table.long_wins.row(row)[index] |= word
                 if has_low:
                     _write(self.table.planes.low, start + 64 * index, word, level & 255)
                 if has_high:

@@ -149,7 +149,7 @@ def _file_parts(fingerprint: bytes, table: MemoryTable, parallel_map: ParallelMa
     import zstandard
 
     # Short matches are chance here: without them the files are smaller, and quicker to make.
-    settings = zstandard.ZstdCompressionParameters.from_level(1, source_size=BLOCK, min_match=7)
+    settings = zstandard.ZstdCompressionParameters.from_level(6, source_size=BLOCK, min_match=6)
 
     def pack(name: str, run: range) -> list[bytes]:
         packer = zstandard.ZstdCompressor(compression_params=settings)

@@ -16,7 +16,12 @@ cdef class TableReader:
     cdef bint has_low, has_high, omits_wins
     cdef dict values, spoiled, low, high
 
+    cdef int stored_entry(self, int64_t slot) except -3
+
+    @cython.locals(entry=int, is_long=bint)
     cdef int entry(self, int64_t slot) except -3
+
+    cdef int _behind(self, int64_t slot) except -3
 
     @cython.locals(entry=int)
     cdef int value(self, int64_t slot) except -3
@@ -63,11 +68,16 @@ cdef class Tablebase:
     )
     cdef int _stretch_of_win(self, bits.State* state) except -3
 
+    @cython.locals(table=MaterialTable, is_omitted=bint)
+    cdef int omitted_stretch(self, bits.State* state) except -3
+
     @cython.locals(table=MaterialTable)
     cdef bint looks_ahead(self, bits.State* state) except -1
 
     cpdef object entry(self, Position position)
 
+
+cpdef int short_stretch(Rules rules) noexcept
 
 cpdef int key(int own, int opp, int own_hand, int opp_hand) noexcept nogil
 

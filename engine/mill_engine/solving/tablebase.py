@@ -70,7 +70,10 @@ class StoredTable(Protocol):
 
     @property
     def omits_wins(self) -> bool:
-        """Whether a block of levels has only those of its slots that are LOSS or SPOILED."""
+        """Whether a block of levels has only those of its slots that are LOSS or SPOILED.
+
+        A win that is longer than `short_stretch` is then stored as SPOILED: see LONG_WIN.
+        """
 
     def block(self, name: str, number: int) -> memoryview:
         """BLOCK bytes of a plane, or fewer at its end."""
@@ -92,16 +95,22 @@ class TableReader:
         self.low: dict[int, memoryview] = {}
         self.high: dict[int, memoryview] = {}
 
-    def entry(self, slot: int) -> int:
-        """0 for a draw, LOSS, WIN or SPOILED."""
+    def stored_entry(self, slot: int) -> int:
         block = self._block("values", self.values, slot >> _BLOCK_BITS + 2)
         return packing.pair_at(packing.words(block), slot & (4 << _BLOCK_BITS) - 1)
+
+    def entry(self, slot: int) -> int:
+        """0 for a draw, LOSS, WIN or SPOILED."""
+        entry = self.stored_entry(slot)
+        is_long = entry == packing.SPOILED and self._behind(slot) == packing.LONG_WIN
+        return packing.WIN if is_long else entry
 
     def value(self, slot: int) -> int:
         """The entry with no regard to the quiet limit."""
         entry = self.entry(slot)
-        if entry != packing.SPOILED:
-            return entry
+        return self._behind(slot) if entry == packing.SPOILED else entry
+
+    def _behind(self, slot: int) -> int:
         block = self._block("spoiled", self.spoiled, slot >> _BLOCK_BITS + 2)
         return packing.pair_at(packing.words(block), slot & (4 << _BLOCK_BITS) - 1)
 
@@ -210,7 +219,7 @@ class Tablebase:
         if reader is None:
             entry = self.value(state)
         else:
-            entry = reader.entry(slot)
+            entry = reader.stored_entry(slot)
             if entry == packing.WIN and reader.omits_wins:
                 return self._stretch_of_win(state)
             if entry and reader.has_low:
@@ -236,6 +245,14 @@ class Tablebase:
                 shortest = min(shortest, self.stretch(after) + 1)
         return shortest
 
+    def omitted_stretch(self, state: bits.State) -> int:
+        """The most that a stretch can be which is slow to find, as it is not stored; or else -1."""
+        table = self.find(state)
+        if table is None or table.limited is None or not table.limited.omits_wins:
+            return -1
+        is_omitted = table.limited.stored_entry(table.slot(state)) == packing.WIN
+        return short_stretch(self.rules) if is_omitted else -1
+
     def looks_ahead(self, state: bits.State) -> bool:
         """Whether its stretch vouches for all later ones, as under the quiet limit it does."""
         table = self.find(state)
@@ -246,6 +263,11 @@ class Tablebase:
         return Entry(
             self.value(position._state), self.code(position._state), self.stretch(position._state)
         )
+
+
+def short_stretch(rules: Rules) -> int:
+    """The longest whose level a table may omit. Nearly all wins are short, and leave much room."""
+    return max(1, rules.quiet_limit // 3)
 
 
 def key(own: int, opp: int, own_hand: int, opp_hand: int) -> int:
