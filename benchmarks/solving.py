@@ -4,7 +4,6 @@
 """
 
 import os
-import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,9 +14,6 @@ from unittest.mock import patch
 from benchmarks import solved_morris
 from benchmarks.row import Row
 from benchmarks.timing import ARENA, VARIANT, cost
-from mill_engine.catalog import get_variant
-from mill_engine.solving import plan
-from mill_engine.solving.build import build_tables
 
 SECONDS = {
     "mlynek": 1,
@@ -41,26 +37,19 @@ def measure(workspace: Path) -> list[str]:
 
 
 def beside(release: Path, most: int, workspace: Path) -> list[Row]:
-    """CPU time for the endgames: the pass that a large table gets, and the whole command."""
+    """The endgames: CPU time beside the release's, and the clock's time on one core and on two."""
     words = ["solve", VARIANT, "--endgames", str(most)]
-    seconds = []
-    for number, command in enumerate(([str(release)], ARENA)):
+    costs = []
+    for number, (command, workers) in enumerate((([str(release)], 2), (ARENA, 2), (ARENA, 1))):
         with _cache(workspace / str(number)):
             before = _cpu_seconds()
-            subprocess.run([*command, *words], check=True, capture_output=True)
-            seconds.append(_cpu_seconds() - before)
-    variant = get_variant(VARIANT)
-    stages = plan.in_order(plan.explore(variant, plan.endgames(variant, most)))
-    with _cache(workspace / "values"):
-        before = _cpu_seconds()
-        passes = [plan.Pass(stage, plan.limited(variant)) for stage in stages]
-        build_tables(variant, passes, os.cpu_count() or 1)
-        values = _cpu_seconds() - before
-    theirs, whole = seconds
-    peer = f"{release} {' '.join(words)}"
+            seconds, _ = cost([*command, *words, "--workers", str(workers)])
+            costs.append((_cpu_seconds() - before, seconds))
+    (theirs, _), (ours, on_two), (_, on_one) = costs
+    work = f"Up to {most}v{most}"
     return [
-        Row.at_most(0.2, "win/draw/loss with stretches", values, peer, theirs, "s of CPU"),
-        Row.at_most(1, "with turns to the end too", whole, peer, theirs, "s of CPU"),
+        Row.at_most(0.5, work, ours, str(release), theirs, "s of CPU"),
+        Row.at_most(0.55, f"{work} on two cores", on_two, "on one", on_one, "s"),
     ]
 
 
@@ -76,5 +65,5 @@ def _cache(folder: Path) -> Iterator[None]:
 
 if __name__ == "__main__":
     with TemporaryDirectory(prefix="mill-benchmark-") as name:
-        pieces = int(sys.argv[2]) if len(sys.argv) > 2 else 6
+        pieces = int(sys.argv[2]) if len(sys.argv) > 2 else 7
         print(*beside(Path(sys.argv[1]), pieces, Path(name)), sep="\n")

@@ -21,7 +21,7 @@ from mill_engine.playout import MutablePosition
 from mill_engine.position import Position
 from mill_engine.search.api import search
 from mill_engine.solving.api import is_small, oracle_for
-from mill_engine.solving.oracle import Judge
+from mill_engine.solving.oracle import EFFORT_IN_BULK, EFFORT_PER_PROBE, Judge
 from mill_engine.variant import Variant, packed
 
 PHASES = ("placing", "moving", "flying")
@@ -87,7 +87,7 @@ class Grader:
         if game.variant not in self._judges:
             oracle = oracle_for(game.variant)
             # Only in a large variant can a search near a draw by rule be long enough to slow a log.
-            effort = 200_000 if oracle and is_small(game.variant) else 2_000
+            effort = EFFORT_PER_PROBE if oracle and is_small(game.variant) else EFFORT_IN_BULK
             self._judges[game.variant] = [
                 oracle.judge(effort, held=rules) for rules in (True, False) if oracle
             ]

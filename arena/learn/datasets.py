@@ -19,8 +19,9 @@ from mill_engine.machine import check_memory
 from mill_engine.move import Move
 from mill_engine.position import Position, without_draw_history
 from mill_engine.solving.api import oracle_for
-from mill_engine.solving.oracle import Oracle
-from mill_engine.variant import Variant
+from mill_engine.solving.oracle import EFFORT_IN_BULK, EFFORT_PER_PROBE, Oracle
+from mill_engine.solving.plan import Material, is_timed
+from mill_engine.variant import Variant, packed
 
 if TYPE_CHECKING:
     from arena.records.loading.game_set import GameSet
@@ -84,6 +85,8 @@ class Labeller:
     def __init__(self, variant: Variant, exact: bool) -> None:
         self.encoding = Encoding(variant)
         self.oracle = oracle_for(variant) if exact else None
+        is_large = not is_timed(variant, Material.of(packed(variant).start))
+        self._effort = EFFORT_IN_BULK if is_large else EFFORT_PER_PROBE
         self._to_actions = cache(self.encoding.to_actions)
 
     def decisions(self, game: Game, sides: Iterable[Color] = Color) -> Iterator[Decision]:
@@ -95,7 +98,7 @@ class Labeller:
                 continue
             position = without_draw_history(reached)
             outcome = for_white if position.turn is Color.WHITE else 0 - for_white
-            worths = worths_of(self.oracle, position).items()
+            worths = worths_of(self.oracle, position, self._effort).items()
             lines = [(self._to_actions(each), worth) for each, worth in worths]
             after = None
             for step, action in enumerate(self._to_actions(move)):
@@ -139,9 +142,11 @@ class Labeller:
         }
 
 
-def worths_of(oracle: Oracle | None, position: Position) -> dict[Move, int]:
+def worths_of(
+    oracle: Oracle | None, position: Position, effort: int = EFFORT_PER_PROBE
+) -> dict[Move, int]:
     """What each legal move is worth to its maker; nothing unless that is known of them all."""
-    verdicts = oracle.moves(position) if oracle else {}
+    verdicts = oracle.moves(position, effort=effort) if oracle else {}
     worths = {move: WORTH[verdict.value] for move, verdict in verdicts.items() if verdict}
     return worths if len(worths) == len(verdicts) else {}
 

@@ -267,6 +267,28 @@ def test_tables_of_format_1_are_read_and_built_upon(cache, tmp_path, monkeypatch
     assert (solved.damaged_tables(VARIANT), entries()) == ([], expected)
 
 
+def test_large_tables_that_hold_every_level_are_read_and_built_upon(tmp_path, monkeypatch):
+    def solve():
+        tablebase = solved.solve_endgames(variant, 4).tablebase
+        sets = [
+            sum(1 << n for n in points) for k in (3, 4) for points in combinations(range(16), k)
+        ]
+        states = [(a, b, 0, 0) for a in sets[::97] for b in sets if not a & b]
+        entries = [tablebase.entry(from_state(variant, state)) for state in states]
+        return entries, {file.name: file.read_bytes() for file in tmp_path.rglob("?v?.limit9")}
+
+    monkeypatch.setattr(plan, "_MOST_TIMED", -1)
+    variant = get_variant("six-mens-morris:quiet_limit=9")
+    expected, fresh = solve()
+    assert {entry.stretch for entry in expected if entry.value == 2} >= {1, 3, 5, 7, 9, 11}
+    shutil.rmtree(tmp_path / "cache")
+    shutil.copytree(DATA / "tables-format-2", tmp_path / "cache")
+    entries, files = solve()
+    assert entries == expected
+    assert {name for name in files if files[name] == fresh[name]} == {"4v4.limit9"}
+    assert len(fresh["3v4.limit9"]) < 0.9 * len(files["3v4.limit9"])
+
+
 def test_a_table_of_other_rules_is_not_taken(cache):
     flying = get_variant("six-mens-morris:flying=true")
     solved.solve_endgames(flying, 3)

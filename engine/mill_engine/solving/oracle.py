@@ -33,7 +33,8 @@ from mill_engine.symmetry import symmetries
 from mill_engine.variant import Variant, packed
 
 _DEPTH = 300
-_EFFORT_PER_PROBE = 200_000
+EFFORT_PER_PROBE = 200_000
+EFFORT_IN_BULK = 2_000  # where many positions are valued, and long searches would take most time
 _EFFORT_PER_TURN = 20_000  # a few milliseconds
 
 
@@ -390,17 +391,19 @@ class Oracle:
 
         A damaged block leaves it unknown too, or with `strict` raises DamagedTableError.
         """
-        return self._verdict(*self._turn_to(position), None, strict)
+        return self._verdict(*self._turn_to(position, EFFORT_PER_PROBE), None, strict)
 
-    def moves(self, position: Position, strict: bool = False) -> dict[Move, Verdict | None]:
+    def moves(
+        self, position: Position, strict: bool = False, effort: int = EFFORT_PER_PROBE
+    ) -> dict[Move, Verdict | None]:
         """The value of each legal move for its maker. The move itself counts among the turns."""
-        judge, game = self._turn_to(position)
+        judge, game = self._turn_to(position, effort)
         return {move: self._verdict(judge, game, move, strict) for move in position.legal_moves()}
 
-    def _turn_to(self, position: Position) -> tuple[Judge, MutablePosition]:
+    def _turn_to(self, position: Position, effort: int) -> tuple[Judge, MutablePosition]:
         if position.variant != self.variant:
             raise ValueError(f"the tables are of {self.variant}, not of {position.variant}")
-        return self.judge(_EFFORT_PER_PROBE), MutablePosition(position)
+        return self.judge(effort), MutablePosition(position)
 
     def _verdict(
         self, judge: Judge, game: MutablePosition, move: Move | None, strict: bool

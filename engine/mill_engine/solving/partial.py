@@ -227,8 +227,8 @@ class PartialTable:
 
         Returns the wins, draws and losses, the spoiled among them, and the long wins.
         """
+        counts = [0, 0, 0, 0, 0]
         if not bits.compiled():
-            counts = [0] * 5
             self._finish(first, last, counts)
         else:
             with cython.nogil:

@@ -78,7 +78,9 @@ class Seeder:
         self.table = table
         self.board = RowBoard(rules, self.table.waiting, self.table.hand)
         self.words = self.board.words
-        self.placements = placed and Placements(rules, scale, table, placed, placed_and_taken)
+        self.placements: Placements | None = None
+        if placed is not None:
+            self.placements = Placements(rules, scale, table, placed, placed_and_taken)
         self.removals = Removals(rules, scale, self.board, taken)
         self.scores = BestScores(scale, self.words)
         self.arrivals = BitRows(self.scale.depth, self.board.size * self.words)
