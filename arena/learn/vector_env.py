@@ -1,9 +1,12 @@
 """Many games at once, stepped inside the compiled engine."""
 
-from typing import NamedTuple
+import weakref
+from collections import deque
+from math import prod
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from arena.learn.encoding import Encoding, Flags, Floats
 from arena.players.seats.builtin import builtin_policy
@@ -18,6 +21,7 @@ from mill_engine.stepping import ALTERNATE, SteppedGames
 from mill_engine.variant import packed
 
 MAX_GAMES = 65_536  # each keeps 8 kB of history for the repetition rule
+_REUSED = 3  # of the latest steps' arrays
 
 
 class Step(NamedTuple):
@@ -31,6 +35,27 @@ class Step(NamedTuple):
     players: NDArray[np.int8]  # who acts next: 0 for White, 1 for Black
     rewards: Floats  # for the player who acted: 1 for a win, -1 for a loss, and otherwise 0
     done: Flags
+
+
+class _Zeros:
+    """Gives new arrays of one shape, in the memory of earlier ones that nobody holds any more.
+
+    The system would take large ones back, and handing out its pages again costs more than a step.
+    """
+
+    def __init__(self, shape: tuple[int, int], kind: DTypeLike) -> None:
+        self._shape, self._kind = shape, np.dtype(kind)
+        self._lent: deque[tuple[bytearray, weakref.ref[NDArray[Any]]]] = deque(maxlen=_REUSED)
+
+    def __call__(self) -> NDArray[Any]:
+        if self._lent and self._lent[0][1]() is None:  # a view would keep the array alive
+            memory = self._lent.popleft()[0]
+            np.frombuffer(memory, np.uint8).fill(0)
+        else:
+            memory = bytearray(prod(self._shape) * self._kind.itemsize)
+        array: NDArray[Any] = np.ndarray(self._shape, self._kind, memory)
+        self._lent.append((memory, weakref.ref(array)))
+        return array
 
 
 class VectorEnv:
@@ -67,6 +92,8 @@ class VectorEnv:
             ALTERNATE if color is None else list(Color).index(color),
             checks.whole("opening_turns", opening_turns, 0, 1000),
         )
+        self._observations = _Zeros((self.games, self.encoding.feature_count), np.float32)
+        self._masks = _Zeros((self.games, self.encoding.action_count), np.bool_)
         self._resets = 0
         self._ready = False  # also after an interrupted step, which leaves some games behind
 
@@ -122,8 +149,7 @@ class VectorEnv:
             raise UsageError("call reset() first, and again after an interrupted step")
 
     def _show(self, rewards: Floats, done: Flags) -> Step:
-        observations = np.zeros((self.games, self.encoding.feature_count), np.float32)
-        masks = np.zeros((self.games, self.encoding.action_count), np.bool_)
+        observations, masks = self._observations(), self._masks()
         players = np.zeros(self.games, np.int8)
         self._games.show(observations, masks.view(np.uint8), players)
         self._ready = True

@@ -101,6 +101,22 @@ def test_an_illegal_action_names_its_game_and_changes_nothing(wrong):
     assert same(games.step(actions), twin.step(actions))
 
 
+def test_an_array_that_is_kept_in_part_or_changed_is_safe_from_later_steps():
+    games, rng = VectorEnv("morris", 8, seed=1), np.random.default_rng(0)
+    step, rows, lasts = games.reset(), [], []
+    for number in range(30):
+        if number % 5 == 0:
+            rows.append(step.masks[2:].T[:, 1])
+            lasts.append(memoryview(step.observations[-1]))
+        actions = any_legal(step.masks, rng)
+        if number % 5:
+            step.masks[:], step.observations[:] = True, 7
+        step = games.step(actions)
+    expected = rollout(VectorEnv("morris", 8, seed=1), 29)
+    assert np.array_equal(rows, expected.masks[::5, 3])
+    assert np.array_equal(lasts, expected.observations[::5, -1])
+
+
 def test_a_seed_gives_the_same_games_and_each_reset_new_ones():
     games = VectorEnv("morris", 8, 5, opponent="greedy", opening_turns=2)
     first, second = rollout(games, 60), rollout(games, 60)
