@@ -244,7 +244,7 @@ def _progress_lines(label: str, expected: int | None) -> Callable[..., None]:
         if expected and done > first:
             left = (now - started) * (expected - done) / (done - first)
             line += f" of {expected:,}, about {describe_duration(left)} left"
-        note(f"{line} {status}".rstrip())
+        note(f"{line}; {status}" if status else line)
 
     return update
 

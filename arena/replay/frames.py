@@ -1,7 +1,8 @@
 """A game unrolled into its positions, with all that a replay marks or says about each."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping
 from functools import lru_cache
+from itertools import chain
 from types import MappingProxyType
 from typing import NamedTuple
 
@@ -19,6 +20,7 @@ from mill_engine.position import Position
 Mill = tuple[str, ...]
 
 _parse_move = lru_cache(maxsize=8192)(Move.parse)
+_NO_NOTES: Mapping[str, object] = MappingProxyType({})
 
 
 class Mark(NamedTuple):
@@ -44,7 +46,7 @@ class Frame(NamedTuple):
     mark: Mark | None = None
     value: float | None = None  # White's score with perfect play: 1, 0.5 or 0
     estimate: float | None = None  # the same from 0 to 1, as the search judges it
-    notes: Mapping[str, object] = MappingProxyType({})  # what the mover noted
+    notes: Mapping[str, object] = _NO_NOTES  # what the mover noted
 
     @property
     def closed(self) -> tuple[Mill, ...]:
@@ -54,57 +56,110 @@ class Frame(NamedTuple):
         return tuple(mill for mill in self.mills if self.move.target in mill)
 
 
-def frames(
-    game: Game, estimate: bool = False, graded: bool = True, grader: Grader | None = None
-) -> list[Frame]:
-    """The start, then one frame for each turn. With `estimate`, the search reviews the game."""
-    if not game.has_moves:
-        raise ArenaError(describe_bare_result(game))
-    start, *positions = game.positions()
-    found = [frame_at(0, start, None)._replace(opening=bool(game.start))]
-    moves = list(map(_parse_move, game.moves))
-    turns = zip(positions, moves, _mills_after(found[0], moves), game.notes, strict=True)
-    for turn, (position, move, mills, notes) in enumerate(turns, 1):
-        found.append(Frame(turn, position, move, mills, turn <= game.opening_turns, notes=notes))
-    if graded:
-        _add_review(found, (grader or Grader()).review(game))
-    if estimate:
-        _add_review(found, *estimate_games([game]))
-    return found
+class Course:
+    """A game's frames in columns, which is quicker where a page holds thousands of games.
+
+    `mills`, `marks` and `notes` have only the turns that change the mills, or have the others.
+    With `estimate`, the search reviews the game.
+    """
+
+    def __init__(
+        self, game: Game, estimate: bool = False, graded: bool = True, grader: Grader | None = None
+    ) -> None:
+        if not game.has_moves:
+            raise ArenaError(describe_bare_result(game))
+        self.game = game
+        self.positions = game.positions()
+        self.moves = list(map(_parse_move, game.moves))
+        self.mills: dict[int, tuple[Mill, ...]] = {}
+        self.closing: list[int] = []  # the turns that close a mill
+        self._follow_mills()
+        noted = enumerate(game.notes if game.turn_comments else (), 1)
+        self.notes = {turn: notes for turn, notes in noted if notes}
+        self.marks: dict[int, Mark] = {}
+        self.values: list[float | None] = [None] * len(self.positions)
+        self.estimates = self.values.copy()
+        if graded:
+            self._add_review((grader or Grader()).review(game))
+        if estimate:
+            self._add_review(*estimate_games([game]))
+
+    def frame(self, turn: int) -> Frame:
+        changed = turn
+        while changed and changed not in self.mills:
+            changed -= 1
+        return Frame(
+            turn,
+            self.positions[turn],
+            self.moves[turn - 1] if turn else None,
+            self.mills.get(changed, ()),
+            turn <= self.game.opening_turns if turn else bool(self.game.start),
+            self.marks.get(turn),
+            self.values[turn],
+            self.estimates[turn],
+            self.notes.get(turn, _NO_NOTES),
+        )
+
+    def _follow_mills(self) -> None:
+        """Finds `_standing_mills` from only the points that each move touches."""
+        start = self.positions[0]
+        every = () if start.variant.mill == "none" else start.variant.mills
+        through = _mills_through(every)
+        if mills := _standing_mills(start):
+            self.mills[0] = mills
+        covered = set(chain(*mills))
+        own, other = (set(start.pieces(color)) for color in (start.turn, start.turn.opponent))
+        for turn, move in enumerate(self.moves, 1):
+            source, removed = move.source or "", move.removed or ""
+            own.discard(source)
+            own.add(move.target)
+            other.discard(removed)
+            closed: list[Mill] = []
+            for one, two, mill in through.get(move.target, ()):
+                if one in own and two in own:
+                    closed.append(mill)
+            if closed or source in covered or removed in covered:
+                self.closing += [turn] if closed else []
+                kept = [mill for mill in mills if source not in mill and removed not in mill]
+                mills = self.mills[turn] = tuple(sorted(kept + closed, key=every.index))
+                covered = set(chain(*mills))
+            own, other = other, own
+
+    def _add_review(self, review: Review) -> None:
+        """A turn that the tables have graded gets no estimated mark."""
+        scores = self.values if review.exact else self.estimates
+        for at, grade in enumerate(review.grades):
+            if grade is None:
+                continue
+            mover = self.positions[at].turn
+            if mover is Color.WHITE:
+                scores[at], scores[at + 1] = grade.before, grade.after
+            else:
+                scores[at], scores[at + 1] = 1 - grade.before, 1 - grade.after
+            if review.exact and grade.better:
+                kind, name = "blunder", "Blunder"
+                if at in review.key_turns:
+                    kind, name = "deciding", "The deciding blunder"
+                words = f"{name}: {describe_blunder(grade)}. Better was {grade.better}."
+            elif not review.exact and at in review.key_turns and None in self.values[at : at + 2]:
+                kind = "swing"
+                words = (
+                    f"Estimated mistake: {side(mover)} fell from about {grade.before:.0%} to "
+                    f"{grade.after:.0%}. The search prefers {grade.better}."
+                )
+            else:
+                continue
+            self.marks[at + 1] = Mark(kind, words, _parse_move(grade.better))
+
+
+def frames(game: Game, estimate: bool = False, graded: bool = True) -> list[Frame]:
+    """The start, then one frame for each turn."""
+    return list(map(Course(game, estimate, graded).frame, range(len(game.moves) + 1)))
 
 
 def frame_at(turn: int, position: Position, move: str | None) -> Frame:
     """A frame with no verdict on the move that led to it."""
     return Frame(turn, position, Move.parse(move) if move else None, _standing_mills(position))
-
-
-def _add_review(found: list[Frame], review: Review) -> None:
-    """A turn that the tables have graded gets no estimated mark."""
-    for at, grade in enumerate(review.grades):
-        if grade is None:
-            continue
-        mover = found[at].position.turn
-        is_graded = found[at].value is not None and found[at + 1].value is not None
-        for turn, score in ((at, grade.before), (at + 1, grade.after)):
-            whites = score if mover is Color.WHITE else 1 - score
-            frame = found[turn]
-            found[turn] = (
-                frame._replace(value=whites) if review.exact else frame._replace(estimate=whites)
-            )
-        if review.exact and grade.better:
-            kind, name = "blunder", "Blunder"
-            if at in review.key_turns:
-                kind, name = "deciding", "The deciding blunder"
-            words = f"{name}: {describe_blunder(grade)}. Better was {grade.better}."
-        elif not review.exact and at in review.key_turns and not is_graded:
-            kind = "swing"
-            words = (
-                f"Estimated mistake: {side(mover)} fell from about {grade.before:.0%} to "
-                f"{grade.after:.0%}. The search prefers {grade.better}."
-            )
-        else:
-            continue
-        found[at + 1] = found[at + 1]._replace(mark=Mark(kind, words, Move.parse(grade.better)))
 
 
 def shown_turn(game: Game, turn: int) -> int:
@@ -125,31 +180,14 @@ def _standing_mills(position: Position) -> tuple[Mill, ...]:
     return tuple(mill for mill in variant.mills if white.issuperset(mill) or black.issuperset(mill))
 
 
-def _mills_after(start: Frame, moves: Sequence[Move]) -> Iterator[tuple[Mill, ...]]:
-    """`_standing_mills` after each move, from only the points that it changes."""
-    position, mills = start.position, start.mills
-    every = () if position.variant.mill == "none" else position.variant.mills
-    through = _mills_through(every)
-    own, other = (set(position.pieces(color)) for color in (position.turn, position.turn.opponent))
-    for move in moves:
-        source, target, removed = move.source or "", move.target, move.removed or ""
-        own.discard(source)
-        own.add(target)
-        other.discard(removed)
-        changed = False
-        for mill in through.get(target, ()):
-            changed |= own.issuperset(mill)
-        for mill in mills:
-            changed |= source in mill or removed in mill
-        if changed:
-            mills = tuple(mill for mill in every if own.issuperset(mill) or other.issuperset(mill))
-        yield mills
-        own, other = other, own
-
-
 @lru_cache(maxsize=64)
-def _mills_through(mills: tuple[Mill, ...]) -> dict[str, list[Mill]]:
-    return {point: [it for it in mills if point in it] for mill in mills for point in mill}
+def _mills_through(mills: tuple[Mill, ...]) -> dict[str, list[tuple[str, str, Mill]]]:
+    """For each point its mills, each after its other two points."""
+    found: dict[str, list[tuple[str, str, Mill]]] = {}
+    for mill in mills:
+        for at, point in enumerate(mill):
+            found.setdefault(point, []).append((mill[at - 1], mill[at - 2], mill))
+    return found
 
 
 def side(color: Color) -> str:
@@ -160,20 +198,21 @@ def describe_turn(frame: Frame, move: str = "") -> str:
     """`White plays d2-d3xa7`, with its remarks. `move` stands in for the move's text."""
     if frame.move is None:
         return f"Set position, {side(frame.position.turn)} to move" if frame.opening else "Start"
-    text = f"{side(frame.position.turn.opponent)} plays {move or frame.move}"
+    mover = frame.position.turn.opponent
+    text = f"{side(mover)} plays {move or frame.move}"
     if frame.opening:
         text += " (opening)"
     if closed := len(frame.closed):
-        spent = frame.position.spent_mills(frame.position.turn.opponent)
-        idle = not frame.move.removed and all(tuple(sorted(it)) in spent for it in frame.closed)
+        idle = not frame.move.removed and all(
+            tuple(sorted(it)) in frame.position.spent_mills(mover) for it in frame.closed
+        )
         mill = "spent mill" if idle else "mill"
         text += ", closing " + (f"a {mill}" if closed == 1 else f"{closed} {mill}s")
     return text
 
 
-def describe_opening(game: Game, frames: Sequence[Frame]) -> str:
-    """That what was prescribed had decided the game, if the tables say so."""
-    value = frames[game.opening_turns].value
+def describe_opening(game: Game, value: float | None) -> str:
+    """That what was prescribed had decided the game, if its exact `value` says so."""
     if value not in (0, 1) or not (game.opening_turns or game.start):
         return ""
     what = "opening" if game.opening_turns else "position"

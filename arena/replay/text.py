@@ -55,7 +55,7 @@ def remarks(game: Game, frames: Sequence[Frame], turn: int) -> list[Text]:
     lines = [Text(f"Turn {turn} of {len(game.moves)}: {playback.describe_turn(frame)}")]
     if frame.mark:
         lines.append(Text(f"{frame.mark.sign} {frame.mark.words}", "bold red"))
-    if turn == game.opening_turns and (lost := playback.describe_opening(game, frames)):
+    if turn == game.opening_turns and (lost := playback.describe_opening(game, frame.value)):
         lines.append(Text(lost))
     if frame.turn == len(game.moves):
         lines.append(Text(verdict(game), "bold"))

@@ -6,7 +6,7 @@ marks, values and sentences that were worked out here.
 
 import statistics
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache, lru_cache, partial
 from importlib.resources import files
 from itertools import pairwise, zip_longest
@@ -20,7 +20,7 @@ from arena.analysis.review import Grader
 from arena.records.game import UNSPECIFIED, Game
 from arena.records.names import variant_names
 from arena.replay import frames as playback
-from arena.replay.frames import Frame
+from arena.replay.frames import Course
 from mill_common.words import escape_controls, shorten
 from mill_engine.color import Color
 from mill_engine.drawing import Spot, layout, mat_tiles
@@ -94,7 +94,7 @@ def games_data(
 
     `phrases` are the sentences on turns, which all games share; `%` in one is the move.
     """
-    unroll = partial(playback.frames, estimate=estimate, graded=graded, grader=grader or Grader())
+    unroll = partial(Course, estimate=estimate, graded=graded, grader=grader or Grader())
     # Equal rules may go by two names, and two sources may use one name for different rules.
     variants = {(game.variant.name, game.variant): game.variant for game in games}
     index = {key: number for number, key in enumerate(variants)}
@@ -167,7 +167,7 @@ def _svg_path(paths: Iterable[Sequence[Spot]]) -> str:
 
 
 def _game(
-    game: Game, caption: str, phrases: dict[str, int], unroll: Callable[[Game], list[Frame]]
+    game: Game, caption: str, phrases: dict[str, int], unroll: Callable[[Game], Course]
 ) -> Json:
     """Empty keys are left out."""
     optional = {
@@ -176,7 +176,7 @@ def _game(
         "forfeit": game.termination in FORFEITS,
     }
     if game.has_moves:
-        optional |= _turns(game, unroll(game), phrases)
+        optional |= _turns(unroll(game), phrases)
     else:
         optional["bare"] = escape_controls(playback.describe_bare_result(game))
     return {
@@ -187,95 +187,92 @@ def _game(
     } | {key: value for key, value in optional.items() if value}
 
 
-def _turns(game: Game, frames: Sequence[Frame], phrases: dict[str, int]) -> Json:
+def _turns(course: Course, phrases: dict[str, int]) -> Json:
     """`mills` has the standing mills at each turn that changes them.
 
     `quiet` has the count of quiet turns where a game from elsewhere played on past a draw rule.
     """
-    before = [(), *(frame.mills for frame in frames)]
+    game, place = course.game, course.game.variant.mills.index
+    quiet = enumerate(pairwise([position.quiet_turns for position in course.positions]), 1)
     return {
         "ending": playback.describe_ending(game),
         "comment": escape_controls(shorten(game.comment, _COMMENT_LENGTH), keep="\n"),
-        "start": position_data(frames[0].position) if game.start else None,
+        "start": position_data(course.positions[0]) if game.start else None,
         "opening": game.opening_turns,
-        "remark": playback.describe_opening(game, frames),
-        "said": [phrases.setdefault(text, len(phrases)) for text in _said(frames)],
-        "mills": {
-            frame.turn: [game.variant.mills.index(mill) for mill in frame.mills]
-            for frame in frames
-            if frame.mills != before[frame.turn]
-        },
-        "quiet": {
-            frame.turn: frame.position.quiet_turns
-            for earlier, frame in pairwise(frames)
-            if 0 < frame.position.quiet_turns <= earlier.position.quiet_turns
-        },
-        "memory": _memory(frames) if special_rules(game.variant) else None,
+        "remark": playback.describe_opening(game, course.values[game.opening_turns]),
+        "said": _said(course, phrases),
+        "mills": {turn: list(map(place, mills)) for turn, mills in course.mills.items()},
+        "quiet": {turn: now for turn, (before, now) in quiet if 0 < now <= before},
+        "memory": _memory(course.positions) if special_rules(game.variant) else None,
         "marks": {
-            frame.turn: (mark.kind, mark.sign, mark.words, str(mark.better))
-            for frame in frames
-            if (mark := frame.mark)
+            turn: (mark.kind, mark.sign, mark.words, str(mark.better))
+            for turn, mark in sorted(course.marks.items())
         },
-        "notes": {frame.turn: playback.describe_notes(frame) for frame in frames if frame.notes},
-        "graphs": _graphs(game, frames),
+        "notes": {turn: playback.describe_notes(course.frame(turn)) for turn in course.notes},
+        "graphs": _graphs(course),
     }
 
 
-def _said(frames: Sequence[Frame]) -> Iterator[str]:
-    """Most turns close no mill, and those of one side then read alike."""
-    plain: dict[int, str] = {}
-    for frame in frames:
-        if frame.opening or not frame.turn or frame.closed:
-            yield playback.describe_turn(frame, "%")
-        elif (text := plain.get(frame.turn % 2)) is not None:
-            yield text
-        else:
-            yield plain.setdefault(frame.turn % 2, playback.describe_turn(frame, "%"))
+def _said(course: Course, phrases: dict[str, int]) -> list[int]:
+    """Most turns are freely chosen and close no mill, and those of one side then read alike."""
+
+    def say(turn: int) -> int:
+        return phrases.setdefault(playback.describe_turn(course.frame(turn), "%"), len(phrases))
+
+    turns = range(len(course.positions))
+    special = {*turns[: course.game.opening_turns + 1], *course.closing}
+    said = [0] * len(turns)
+    for side in (0, 1):
+        if plain := next((turn for turn in turns[side::2] if turn not in special), 0):
+            said[side::2] = [say(plain)] * len(turns[side::2])
+    for turn in sorted(special):
+        said[turn] = say(turn)
+    return said
 
 
-def _memory(frames: Sequence[Frame]) -> dict[int, Json]:
+def _memory(positions: Sequence[Position]) -> dict[int, Json]:
     """What the rules remember, at each turn that changes it. `words` ends the position's text."""
-    mills = [tuple(sorted(mill)) for mill in frames[0].position.variant.mills]
+    mills = [tuple(sorted(mill)) for mill in positions[0].variant.mills]
     every: list[Json] = [
         {
             "marked": at.marked,
             "spent": [list(map(mills.index, at.spent_mills(color))) for color in Color],
             "words": str(at).split()[5:],
         }
-        for at in (frame.position for frame in frames)
+        for at in positions
     ]
     return {turn: now for turn, now in enumerate(every) if not turn or now != every[turn - 1]}
 
 
-def _graphs(game: Game, frames: Sequence[Frame]) -> list[Json]:
+def _graphs(course: Course) -> list[Json]:
     """Each has White's prospects in every position, from 0 to 100, or None where unknown."""
     graphs = [
-        ("estimate", "Estimated value", [frame.estimate for frame in frames]),
-        ("exact", "Exact value", [frame.value for frame in frames]),
+        ("estimate", "Estimated value", course.estimates),
+        ("exact", "Exact value", course.values),
         *(
-            ("own", f"{shorten(escape_controls(name))}'s own score", _own_scores(frames, color))
-            for color, name in zip(Color, (game.white, game.black), strict=True)
+            ("own", f"{shorten(escape_controls(name))}'s own score", _own_scores(course, color))
+            for color, name in zip(Color, (course.game.white, course.game.black), strict=True)
+            if course.notes
         ),
     ]
     return [
         {"kind": kind, "title": title, "values": [v if v is None else round(100 * v) for v in row]}
         for kind, title, row in graphs
-        if any(value is not None for value in row)
+        if row.count(None) < len(row)
     ]
 
 
-def _own_scores(frames: Sequence[Frame], color: Color) -> list[float | None]:
+def _own_scores(course: Course, color: Color) -> list[float | None]:
     """A bot's scores, each held through the reply to it.
 
     Scores from 0 to 1 are taken as they are. Any others are squeezed into that range with 0 in
     the middle, so that a huge score for a win does not flatten the rest.
     """
     scores = {
-        frame.turn: float(score)
-        for frame in frames
-        if frame.notes
-        and frame.position.turn is not color
-        and isinstance(score := frame.notes.get("score"), int | float)
+        turn: float(score)
+        for turn, notes in course.notes.items()
+        if course.positions[turn].turn is not color
+        and isinstance(score := notes.get("score"), int | float)
         and abs(score) < 1e300
     }
     if not scores:
@@ -283,5 +280,5 @@ def _own_scores(frames: Sequence[Frame], color: Color) -> list[float | None]:
     if not all(0 <= score <= 1 for score in scores.values()):
         usual = statistics.median(abs(score) for score in scores.values() if score)
         scores = {turn: 0.5 + s / (abs(s) + 2 * usual) / 2 for turn, s in scores.items()}
-    held = (scores.get(frame.turn, scores.get(frame.turn - 1)) for frame in frames)
+    held = (scores.get(turn, scores.get(turn - 1)) for turn in range(len(course.positions)))
     return [score if score is None or color is Color.WHITE else 1 - score for score in held]

@@ -29,6 +29,8 @@ from mill_engine.variant import Variant
 
 _SCORES = np.array([1, 0.5, 0, np.nan])  # in the order of RESULTS
 _COLUMNS = ("source", "game", "turn", "bot", "color", "move", "position", "opening")
+_READ_TWICE = ("white", "black")  # any other field is let go once it has made its column
+_CACHED_ROWS = 4096  # so many stay in the processor's cache while their fields are copied
 _USUAL_NOTES = ("time", "score", "depth", "pv")
 
 
@@ -67,6 +69,7 @@ class GameSet:
         self.paths = [file.path for file in files]
         self._files = files
         self._chosen = chosen
+        self._fields = [_take_fields(*pair) for pair in zip(files, chosen, strict=True)]
         self.player_names = shown_names(
             [_identities(file) for file in files]
         )  # by source and label
@@ -80,9 +83,9 @@ class GameSet:
         self.frame = pd.DataFrame(self._columns(), copy=False)
         self._places = [self._numbers("length")]
         self._places += [self.frame[key].to_numpy() for key in ("offset", "source", "id")]
-        self._chosen = []
+        self._chosen, self._fields = [], []
         for file in files:
-            file.rows, file.texts = file.rows[:0].copy(), {}
+            file.texts = {}
 
     @cached_property
     def bots(self) -> list[str]:
@@ -230,10 +233,13 @@ class GameSet:
         }
 
     def _parts(self, key: str) -> list[NDArray[Any]]:
-        return [file.rows[key][rows] for file, rows in zip(self._files, self._chosen, strict=True)]
+        return [
+            fields.pop(key) if key not in _READ_TWICE else fields[key] for fields in self._fields
+        ]
 
     def _numbers(self, key: str) -> NDArray[Any]:
-        return np.concatenate(self._parts(key))
+        parts = self._parts(key)
+        return parts[0] if len(parts) == 1 else np.concatenate(parts)
 
     def _seconds(self, key: str) -> NDArray[np.float64]:
         micros = self._numbers(key)
@@ -312,6 +318,17 @@ class RenamedGames(GameSet):
                 yield replace(
                     game, white=self.new_names[game.white], black=self.new_names[game.black]
                 )
+
+
+def _take_fields(file: GameFile, chosen: NDArray[np.intp]) -> dict[str, NDArray[Any]]:
+    """Uses up the file's rows, and gives an array for each field of the chosen ones."""
+    rows, file.rows = file.rows, file.rows[:0].copy()
+    fields = {name: np.empty(len(chosen), rows.dtype[name]) for name in rows.dtype.names or ()}
+    for start in range(0, len(chosen), _CACHED_ROWS):
+        some = rows.take(chosen[start : start + _CACHED_ROWS])
+        for name, values in fields.items():
+            values[start : start + _CACHED_ROWS] = some[name]
+    return fields
 
 
 def _categorical(codes: NDArray[Any], values: Sequence[str]) -> "pd.Categorical[str]":

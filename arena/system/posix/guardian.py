@@ -7,6 +7,7 @@ owner holds), it kills all that is below it. Each worker and each bot has one.
 
 import _thread
 import faulthandler
+import gc
 import os
 import resource
 import signal
@@ -129,6 +130,7 @@ def _guard(lifeline: int, afterwards: Callable[[], None] = lambda: None) -> None
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     guardian = os.getpid()
     signal.pthread_sigmask(signal.SIG_BLOCK, _POLITE)
+    gc.freeze()  # a collection would write to every page that the two can share
     child = os.fork()
     if child == 0:
         os.setpgid(0, 0)
