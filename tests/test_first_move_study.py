@@ -13,7 +13,8 @@ from arena.analysis.solving import exact_value
 from benchmarks.first_move import measure, openings, page
 from benchmarks.first_move.__main__ import main
 from in_process import run
-from mill_engine.catalog import BUILTIN_VARIANTS
+from mill_engine.catalog import BUILTIN_VARIANTS, get_variant
+from mill_engine.solving.api import known_value
 from no_workers import no_workers
 from samples import ROOT
 
@@ -26,7 +27,7 @@ def published():
 
 
 def test_a_small_study_is_written_whole_and_simulate_repeats_its_rows(tmp_path):
-    for variant in ("achi", "twelve-mens-morris"):  # the second keeps the rows of the first
+    for variant in ("achi", "morabaraba"):  # the second keeps the rows of the first
         words = [f"--variant={variant}", "--scale=0.001", f"--folder={tmp_path}"]
         with no_workers():
             assert CliRunner().invoke(main, words, catch_exceptions=False).exit_code == 0
@@ -86,6 +87,14 @@ def test_a_lead_that_fades_is_said_to_end_where_it_last_shows():
     figures = {"score": 0.52, "low": 0.51, "high": 0.53}
     rows = [figures | {"error": error, "ahead": side} for error, side in levels]
     assert page.course(rows).endswith("shows down to 20% of turns at random, and not below.")
+
+
+def test_a_recorded_value_is_that_of_the_best_first_move(tmp_path, monkeypatch):
+    monkeypatch.setenv("MILL_ARENA_CACHE", str(tmp_path))
+    _, values = published()
+    for name in measure.LARGE:
+        first = set(values["value"][(values["variant"] == name) & (values["turns"] == 1)])
+        assert known_value(get_variant(name)).value == min(first, key=openings.VALUES.index)
 
 
 def test_the_published_page_follows_from_the_published_tables():

@@ -19,7 +19,8 @@ from mill_engine.solving.api import known_value
 
 SMALL: tuple[str, ...] = ("mlynek", "mlynek-diagonal", "three-mens-morris", "achi")
 SMALL += ("mu-torere", "pong-hau-ki", "umul-gonu", "pat-gonu")
-SOLVED = ("nine-mens-morris", "six-mens-morris", *SMALL)
+LARGE = ("nine-mens-morris", "twelve-mens-morris")
+SOLVED = (*LARGE, "six-mens-morris", *SMALL)
 VARIANTS = (*SOLVED, *(name for name in BUILTIN_VARIANTS if name not in SOLVED))
 
 ERRORS = (1, 0.7, 0.5, 0.3, 0.2, 0.1, 0.05, 0.02, 0.01, 0)

@@ -9,7 +9,14 @@ import pandas as pd
 
 from arena.stats.present.numbers import percent, score_and_interval
 from benchmarks.first_move import openings
-from benchmarks.first_move.measure import OPENING_TURNS, SEARCHER, SEARCHERS, VARIANTS, curves
+from benchmarks.first_move.measure import (
+    LARGE,
+    OPENING_TURNS,
+    SEARCHER,
+    SEARCHERS,
+    VARIANTS,
+    curves,
+)
 from mill_common.words import listing
 from mill_engine.catalog import get_variant
 from mill_engine.solving.api import credit_for
@@ -60,6 +67,18 @@ def findings(frame: pd.DataFrame, shares: list[dict[str, Any]]) -> Iterator[str]
         f"**Random openings change the question.** After {openings.TURNS} random turns, "
         f"perfect players give the first player {listing(scores, most)}."
     )
+    kept = []
+    for name, rows in frame[frame["variant"].isin(LARGE)].groupby("variant", sort=False):
+        value = rows["solved"].iloc[0]
+        figures = listing(percent(row[value], 0) for row in shares if row["variant"] == name)
+        outcome = "drawn" if value == "draw" else "won"
+        kept.append(f"{_title(str(name))} is still {outcome} in {figures} of the games")
+    if kept:
+        lengths = listing(map(str, range(1, openings.TURNS + 1)))
+        yield (
+            f"**A few random turns can throw the value away.** After {lengths} of them, "
+            f"{'; '.join(kept)}."
+        )
     searched = frame[frame["bot"].isin(list(SEARCHERS)) & (frame["opening_turns"] == 0)]
     swings = [
         f"from {rows['score'].min():.0%} to {rows['score'].max():.0%} in {_title(str(name))}"

@@ -13,20 +13,21 @@ from mill_engine.variant import packed
 
 # The variant, the endgames or None for the whole game, and the megabytes that the build took.
 MEASURED = [
-    ("nine-mens-morris", 5, 1.6),
-    ("nine-mens-morris", 6, 169),
-    ("nine-mens-morris", 7, 771),
-    ("nine-mens-morris", None, 4200),
-    ("nine-mens-morris:pieces=5", None, 2.0),
-    ("nine-mens-morris:pieces=6", None, 224),
-    ("nine-mens-morris:flying=false", 5, 44.5),
-    ("nine-mens-morris:mill=win,pieces=4", None, 3.5),
-    ("six-mens-morris", None, 2.1),
-    ("six-mens-morris:flying=true", None, 1.6),
-    ("six-mens-morris:slide_while_placing=true", None, 5.0),
-    ("twelve-mens-morris", 5, 14.9),
-    ("twelve-mens-morris", 6, 298),
-    ("twelve-mens-morris:pieces=5", None, 18.3),
+    ("nine-mens-morris", 5, 1.43),
+    ("nine-mens-morris", 6, 157),
+    ("nine-mens-morris", 7, 481),
+    ("nine-mens-morris", None, 2989),
+    ("nine-mens-morris:pieces=5", None, 1.76),
+    ("nine-mens-morris:pieces=6", None, 209),
+    ("nine-mens-morris:flying=false", 5, 41.2),
+    ("nine-mens-morris:mill=win,pieces=4", None, 3.34),
+    ("six-mens-morris", None, 2.02),
+    ("six-mens-morris:flying=true", None, 1.54),
+    ("six-mens-morris:slide_while_placing=true", None, 4.7),
+    ("twelve-mens-morris", 5, 13.2),
+    ("twelve-mens-morris", 6, 280),
+    ("twelve-mens-morris", None, 6341),
+    ("twelve-mens-morris:pieces=5", None, 16.2),
 ]
 
 
@@ -57,5 +58,5 @@ def test_a_build_takes_about_the_space_that_it_announces(cache, name, most):
 
 def test_a_build_is_refused_when_only_the_expected_space_is_free(monkeypatch):
     monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=2_200_000))
-    with pytest.raises(machine.TooLargeError, match=r"need 2\.6 MB of disk .* 2\.2 MB is free"):
+    with pytest.raises(machine.TooLargeError, match=r"need 2\.4 MB of disk .* 2\.2 MB is free"):
         solved.solve_game(get_variant("six-mens-morris"))

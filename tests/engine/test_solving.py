@@ -245,7 +245,8 @@ def test_known_values_are_ours_or_credited():
     assert solved.known_value(MORRIS) == ("draw", "Gasser", None)
     assert solved.known_value(replace(MORRIS, name="renamed")) == ("draw", "Gasser", None)
     assert solved.known_value(get_variant("lasker")) == ("draw", "Gévay and Danner", None)
-    assert solved.known_value(get_variant("twelve-mens-morris")) is None
+    assert solved.known_value(get_variant("twelve-mens-morris")) == ("win", "", None)
+    assert solved.known_value(get_variant("morabaraba")) is None
 
 
 @pytest.mark.parametrize("override", ["flying=false", "pieces=8", "quiet_limit=50", "mill=win"])

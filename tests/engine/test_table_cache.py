@@ -286,7 +286,7 @@ def test_large_tables_that_hold_every_level_are_read_and_built_upon(tmp_path, mo
     entries, files = solve()
     assert entries == expected
     assert {name for name in files if files[name] == fresh[name]} == {"4v4.limit9"}
-    assert len(fresh["3v4.limit9"]) < 0.9 * len(files["3v4.limit9"])
+    assert len(fresh["4v3.limit9"]) < 0.9 * len(files["4v3.limit9"])
 
 
 def test_a_table_of_other_rules_is_not_taken(cache):

@@ -16,17 +16,17 @@ LENGTHS, STRETCHES = "lengths", "stretches"
 
 _MOST_TIMED = 460_000_000  # entries; Nine Men's Morris has 454 million up to 6v6
 
-# The rates of a forecast are fitted to the whole of Nine Men's Morris on a busy AMD EPYC. Small
-# tables stay in the processor's cache, and are quicker.
-_SECONDS = {True: 150e-9, False: 40e-9}  # an entry, by whether its stage has quiet turns
+# The rates of a forecast are fitted to Nine Men's, Twelve Men's and Lasker Morris on an AMD EPYC.
+# Small tables stay in the processor's cache, and are quicker.
+_SECONDS = {True: 48e-9, False: 17e-9}  # an entry, by whether its stage has quiet turns
 _UNCOMPILED = 300  # times as long
-_MEMORY = {True: 3.25, False: 1.0}  # bytes an entry while it is solved, by whether it has levels
+_MEMORY = {True: 2.2, False: 1.0}  # bytes an entry while it is solved, by whether it has levels
 _DUE = 4  # bytes more for an entry whose conversion has a length
 _INTERPRETER = 50e6
 
-# Bytes an entry on disk: in a table that is nearly all draws, in another with levels, and without.
-# Draws pack best, and the board of Nine Men's Morris has the most.
-_DISK, _DISK_OF_MORRIS = (0.11, 0.4, 0.15), (0.012, 0.25, 0.08)
+# Bytes an entry on disk: in a table that is nearly all draws; in another with all its levels, with
+# few, and with none. Draws pack best, and the board of Nine Men's Morris has the most.
+_DISK, _DISK_OF_MORRIS = (0.105, 0.37, 0.09, 0.05), (0.011, 0.22, 0.12, 0.08)
 _FEW = 5  # pieces a side, which seldom force a win where the last three fly or mills do nothing
 _MARGIN = 1.3
 
@@ -240,7 +240,7 @@ def forecast(variant: Variant, passes: Sequence[Pass]) -> Forecast:
     group = symmetries(variant)
     drawish = variant.mill == "none" or (variant.mill == "remove" and variant.flying)
     morris = drawish and variant.neighbours == get_variant("nine-mens-morris").neighbours
-    drawn_rate, level_rate, value_rate = _DISK_OF_MORRIS if morris else _DISK
+    rates = _DISK_OF_MORRIS if morris else _DISK
     memory = disk = most_disk = 0.0
     for wanted in passes:
         lengths = wanted.measure == LENGTHS
@@ -248,9 +248,9 @@ def forecast(variant: Variant, passes: Sequence[Pass]) -> Forecast:
         size = entries(group, wanted.stage)
         read = sum(entries(group, later) for later in needs(variant, wanted.stage))
         memory = max(memory, size * (_MEMORY[levels] + _DUE * lengths) + read * (lengths + 0.25))
-        rate = level_rate if levels else value_rate
-        disk += size * (drawn_rate if drawish and max(wanted.stage[0].pieces) <= _FEW else rate)
-        most_disk += size * rate * _MARGIN
+        kind = 1 if wanted.measure != limited(variant) else 2 if levels else 3
+        disk += size * rates[0 if drawish and max(wanted.stage[0].pieces) <= _FEW else kind]
+        most_disk += size * max(rates[kind], _DISK_OF_MORRIS[kind]) * _MARGIN
     materials = {material for wanted in passes for material in wanted.stage}
     indexes = sum(10 * comb(len(variant.points), own) for own in {m.own for m in materials})
     seconds = sum(seconds_for(variant, wanted) for wanted in passes)
