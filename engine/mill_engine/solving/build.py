@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 from mill_engine.machine import TooLargeError
 from mill_engine.rules import is_compiled
 from mill_engine.solving import packing, plan
-from mill_engine.solving.conversions import Scale, ScoreTable
+from mill_engine.solving.conversions import ScoreScale, ScoreTable
 from mill_engine.solving.index import LEVELS, PLANES, Planes, TableLayout, indexer_for
 from mill_engine.solving.oracle import Oracle
 from mill_engine.solving.partial import DueConversions, PartialTable
@@ -161,7 +161,7 @@ class Solver:
             if not plan.is_finished(self._variant, after)
         }
         longest = max((table.figures.longest for table in stored.values()), default=0)
-        scale = Scale(counts_turns, longest + 1 if counts_turns else self._late)
+        scale = ScoreScale(counts_turns, longest + 1 if counts_turns else self._late)
         later = {after: self._load(scale, after, table) for after, table in stored.items()}
         bands = {m: bands_of(m, table.waiting) for m, table in self._tables.items()}
 
@@ -184,7 +184,7 @@ class Solver:
         jobs = [band for listed in bands.values() for band in listed]
         return self._pool.share(seed, jobs, lambda share: self._report(self._seeding * share))
 
-    def _load(self, scale: Scale, material: Material, stored: StoredTable) -> ScoreTable:
+    def _load(self, scale: ScoreScale, material: Material, stored: StoredTable) -> ScoreTable:
         """Only lengths add up over a conversion, so the other measures need no levels."""
         planes = Planes(TableLayout(self._indexer, material.own, material.opp))
         for name in stored.names:

@@ -9,7 +9,7 @@ from mill_engine.solving.rows cimport BitRows, ColumnMaps, ColumnSets, RowBoard
 
 
 @cython.final
-cdef class Scale:
+cdef class ScoreScale:
     cdef readonly bint counts_turns
     cdef readonly int depth
     cdef int drawn
@@ -21,7 +21,7 @@ cdef class Scale:
 
 @cython.final
 cdef class ScoreTable:
-    cdef Scale scale
+    cdef ScoreScale scale
     cdef TableLayout layout
     cdef ColumnSets sets
     cdef BitRows scores

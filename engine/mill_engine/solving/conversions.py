@@ -17,7 +17,7 @@ if bits.compiled():  # the compiler takes this import away; nothing needs Cython
     import cython  # type: ignore[import-untyped, unused-ignore]
 
 
-class Scale:
+class ScoreScale:
     """The scores of one pass, which have `depth` bits.
 
     0 loses at once, or is no turn at all; all ones win at once; `drawn` draws. Any other counts
@@ -52,7 +52,7 @@ class Scale:
 class ScoreTable:
     """The score of a turn to each position of a table. `used` has the bits that occur in a row."""
 
-    def __init__(self, scale: Scale, layout: TableLayout) -> None:
+    def __init__(self, scale: ScoreScale, layout: TableLayout) -> None:
         self.scale = scale
         self.layout = layout
         self.sets = column_sets(self.layout.columns)
@@ -128,7 +128,7 @@ class ScoreTable:
 class BestScores:
     """The best of the scores that are offered for each column of a row, in `best`."""
 
-    def __init__(self, scale: Scale, words: int) -> None:
+    def __init__(self, scale: ScoreScale, words: int) -> None:
         self.compares = scale.counts_turns
         self.depth = scale.depth
         self.words = words
@@ -165,7 +165,7 @@ class Removals:
     """
 
     def __init__(
-        self, rules: Rules, scale: Scale, board: RowBoard, taken: ScoreTable | None
+        self, rules: Rules, scale: ScoreScale, board: RowBoard, taken: ScoreTable | None
     ) -> None:
         self.rules = rules
         self.board = board

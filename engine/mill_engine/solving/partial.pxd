@@ -31,7 +31,7 @@ cdef class Frontier:
 
 
 @cython.final
-cdef class Results:
+cdef class SettledSets:
     cdef BitRows found
     cdef Frontier now, next
 
@@ -57,7 +57,7 @@ cdef class PartialTable:
     cdef readonly bint slides
     cdef readonly int omitted
     cdef int hand
-    cdef Results won, lost
+    cdef SettledSets won, lost
     cdef BitRows spoiled, long_wins, open, safe
     cdef ColumnSets sets, waiting_sets
 

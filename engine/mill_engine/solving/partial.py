@@ -88,7 +88,7 @@ class Frontier:
         packing.share(marks, slots, held)
 
 
-class Results:
+class SettledSets:
     """The wins of a table, or its losses.
 
     `found` has those that have been worked on, `now` those of the present level, and `next` those
@@ -147,8 +147,8 @@ class PartialTable:
         self.slides = slides
         self.omitted = omitted
         self.planes = Planes(self.layout)
-        self.won = Results(self.layout, self.waiting)
-        self.lost = Results(self.layout, self.waiting)
+        self.won = SettledSets(self.layout, self.waiting)
+        self.lost = SettledSets(self.layout, self.waiting)
         self.spoiled = BitRows(self.layout.rows, self.layout.words)
         self.long_wins = BitRows(self.layout.rows, self.layout.words)
         self.open = BitRows(self.waiting.rows, self.waiting.words)

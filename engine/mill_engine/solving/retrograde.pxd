@@ -3,7 +3,7 @@ from libc.stdint cimport int64_t, uint8_t, uint64_t
 
 from mill_engine cimport bits
 from mill_engine.solving cimport packing
-from mill_engine.solving.partial cimport DueConversions, PartialTable, Results
+from mill_engine.solving.partial cimport DueConversions, PartialTable, SettledSets
 from mill_engine.solving.rows cimport BitRows, RowBoard
 
 cdef int _LOSS_COST, _WIN_COST, _WORD_COST
@@ -28,7 +28,7 @@ cdef class Retrograde:
         marks='uint64_t*', found='uint64_t*', news='uint64_t*', start=int64_t, total=int64_t,
         index=int64_t, word=uint64_t, is_kept=bint, is_long=bint, has_low=bint, has_high=bint,
     )
-    cdef int64_t _collect(self, Results results, int64_t row, int level, bint spoiled) noexcept nogil
+    cdef int64_t _collect(self, SettledSets results, int64_t row, int level, bint spoiled) noexcept nogil
 
     @cython.locals(news='uint64_t*', found='uint64_t*', is_open='uint64_t*', index=int64_t)
     cdef void _find_wins(self, int64_t row, int64_t losses) noexcept nogil
@@ -45,7 +45,7 @@ cdef class Retrograde:
         length=int64_t, found='uint64_t*', index=int, end=int, row=int64_t, is_open='uint64_t*',
         may_slide=bint, column=int64_t,
     )
-    cdef void _settle(self, DueConversions due, int key, Results results) noexcept nogil
+    cdef void _settle(self, DueConversions due, int key, SettledSets results) noexcept nogil
 
 
 cdef void _write(uint8_t* plane, int64_t start, uint64_t word, int octet) noexcept nogil

@@ -12,7 +12,7 @@ no symmetry. A row with much news is worked on whole, and one with little by the
 from mill_engine import bits
 from mill_engine.rules import Rules
 from mill_engine.solving import packing
-from mill_engine.solving.partial import DueConversions, PartialTable, Results
+from mill_engine.solving.partial import DueConversions, PartialTable, SettledSets
 from mill_engine.solving.rows import BitRows, RowBoard
 
 if bits.compiled():  # the compiler takes this import away; nothing needs Cython at run time
@@ -57,7 +57,7 @@ class Retrograde:
             total += losses + wins
         return total
 
-    def _collect(self, results: Results, row: int, level: int, spoiled: bool) -> int:
+    def _collect(self, results: SettledSets, row: int, level: int, spoiled: bool) -> int:
         """Moves a row's marks from the frontier to the table and to `news`, and counts them."""
         if not results.now.flags[row]:
             return 0
@@ -132,7 +132,7 @@ class Retrograde:
             self._settle(due, 2 * level, self.table.lost)
             self._settle(due, 2 * level + 1, self.table.won)
 
-    def _settle(self, due: DueConversions, key: int, results: Results) -> None:
+    def _settle(self, due: DueConversions, key: int, results: SettledSets) -> None:
         length, found = 64 * self.waiting_board.words, self.found
         index, end = due.starts[key], due.starts[key + 1]
         while index < end:

@@ -4,7 +4,7 @@ from libc.stdint cimport int64_t, uint32_t, uint64_t
 from mill_engine cimport bits
 from mill_engine.rules cimport Rules
 from mill_engine.solving cimport packing
-from mill_engine.solving.conversions cimport BestScores, Removals, Scale, ScoreTable
+from mill_engine.solving.conversions cimport BestScores, Removals, ScoreScale, ScoreTable
 from mill_engine.solving.partial cimport DueConversions, PartialTable
 from mill_engine.solving.rows cimport BitRows, ColumnMaps, RowBoard
 
@@ -27,7 +27,7 @@ cdef class Placements:
 @cython.final
 cdef class Seeder:
     cdef Rules rules
-    cdef Scale scale
+    cdef ScoreScale scale
     cdef PartialTable table
     cdef RowBoard board
     cdef Placements placements

@@ -6,7 +6,7 @@ It works on waiting rows, within which all the mover's turns stay.
 from mill_engine import bits
 from mill_engine.rules import Rules
 from mill_engine.solving import packing
-from mill_engine.solving.conversions import BestScores, Removals, Scale, ScoreTable
+from mill_engine.solving.conversions import BestScores, Removals, ScoreScale, ScoreTable
 from mill_engine.solving.index import zeros
 from mill_engine.solving.partial import DueConversions, PartialTable
 from mill_engine.solving.rows import BitRows, RowBoard, liftings
@@ -24,7 +24,7 @@ class Placements:
     def __init__(
         self,
         rules: Rules,
-        scale: Scale,
+        scale: ScoreScale,
         table: PartialTable,
         plain: ScoreTable,
         taken: ScoreTable | None,
@@ -66,7 +66,7 @@ class Seeder:
     def __init__(
         self,
         rules: Rules,
-        scale: Scale,
+        scale: ScoreScale,
         table: PartialTable,
         placed: ScoreTable | None,
         placed_and_taken: ScoreTable | None,
