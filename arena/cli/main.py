@@ -1,5 +1,7 @@
 """The `arena` command: finds the subcommands, and turns errors into messages and exit statuses."""
 
+import atexit
+import gc
 import importlib
 import sys
 import warnings
@@ -103,6 +105,9 @@ def main() -> None:
         else:
             usual(message, *more, **named)
 
+    # Looking for cycles among pandas' objects, and again at the exit, took a tenth of a command.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     prepare_streams()
     usual, warnings.showwarning = warnings.showwarning, show_warning
     cli(prog_name="arena")
