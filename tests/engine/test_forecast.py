@@ -21,6 +21,7 @@ MEASURED = [
     ("nine-mens-morris:pieces=6", None, 209),
     ("nine-mens-morris:flying=false", 5, 41.2),
     ("nine-mens-morris:mill=win,pieces=4", None, 3.34),
+    ("lasker-morris", None, 11578),
     ("six-mens-morris", None, 2.02),
     ("six-mens-morris:flying=true", None, 1.54),
     ("six-mens-morris:slide_while_placing=true", None, 4.7),

@@ -37,8 +37,8 @@ _MOST_ROWS = 2**24  # `SymmetryClasses` keeps a row and a symmetry in 32 bits
 _OURS = "mill-arena"
 _RECORDED = {
     "six-mens-morris": ("draw", ""),  # ours: a test solves it and compares
-    "twelve-mens-morris": ("win", ""),  # ours: a test compares it with the study's openings
     "nine-mens-morris": ("draw", "Gasser"),
+    "twelve-mens-morris": ("win", ""),  # ours: a test compares it with the study's openings
     "lasker-morris": ("draw", "Gévay and Danner"),
 }
 

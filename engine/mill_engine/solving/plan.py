@@ -18,14 +18,15 @@ _MOST_TIMED = 460_000_000  # entries; Nine Men's Morris has 454 million up to 6v
 
 # The rates of a forecast are fitted to Nine Men's, Twelve Men's and Lasker Morris on an AMD EPYC.
 # Small tables stay in the processor's cache, and are quicker.
-_SECONDS = {True: 48e-9, False: 17e-9}  # an entry, by whether its stage has quiet turns
+_SECONDS = 15e-9, 33e-9, 58e-9  # an entry with no quiet turns; with them; and with empty hands too
 _UNCOMPILED = 300  # times as long
 _MEMORY = {True: 2.2, False: 1.0}  # bytes an entry while it is solved, by whether it has levels
 _DUE = 4  # bytes more for an entry whose conversion has a length
 _INTERPRETER = 50e6
 
-# Bytes an entry on disk: in a table that is nearly all draws; in another with all its levels, with
-# few, and with none. Draws pack best, and the board of Nine Men's Morris has the most.
+# Bytes an entry on disk: in a table that is nearly all draws; in another with all its levels; under
+# the quiet limit with empty hands; and with pieces in hand. Draws pack best, and the board of Nine
+# Men's Morris has the most.
 _DISK, _DISK_OF_MORRIS = (0.105, 0.37, 0.09, 0.05), (0.011, 0.22, 0.12, 0.08)
 _FEW = 5  # pieces a side, which seldom force a win where the last three fly or mills do nothing
 _MARGIN = 1.3
@@ -77,6 +78,10 @@ def slides(variant: Variant, material: Material) -> bool:
 
 def _stage_slides(variant: Variant, stage: TableGroup) -> bool:
     return any(slides(variant, material) for material in stage)
+
+
+def _is_endgame(stage: TableGroup) -> bool:
+    return stage[0].own_hand == stage[0].opp_hand == 0
 
 
 def is_finished(variant: Variant, material: Material) -> bool:
@@ -232,7 +237,7 @@ class Forecast(NamedTuple):
 
 def seconds_for(variant: Variant, wanted: Pass) -> float:
     size = entries(symmetries(variant), wanted.stage)
-    seconds = _SECONDS[_stage_slides(variant, wanted.stage)] * size
+    seconds = _SECONDS[_stage_slides(variant, wanted.stage) + _is_endgame(wanted.stage)] * size
     return seconds if is_compiled() else seconds * _UNCOMPILED
 
 
@@ -248,7 +253,7 @@ def forecast(variant: Variant, passes: Sequence[Pass]) -> Forecast:
         size = entries(group, wanted.stage)
         read = sum(entries(group, later) for later in needs(variant, wanted.stage))
         memory = max(memory, size * (_MEMORY[levels] + _DUE * lengths) + read * (lengths + 0.25))
-        kind = 1 if wanted.measure != limited(variant) else 2 if levels else 3
+        kind = 1 if wanted.measure != limited(variant) else 2 if _is_endgame(wanted.stage) else 3
         disk += size * rates[0 if drawish and max(wanted.stage[0].pieces) <= _FEW else kind]
         most_disk += size * max(rates[kind], _DISK_OF_MORRIS[kind]) * _MARGIN
     materials = {material for wanted in passes for material in wanted.stage}
