@@ -19,7 +19,7 @@ from mill_engine.solving.api import known_value
 
 SMALL: tuple[str, ...] = ("mlynek", "mlynek-diagonal", "three-mens-morris", "achi")
 SMALL += ("mu-torere", "pong-hau-ki", "umul-gonu", "pat-gonu")
-LARGE = ("nine-mens-morris", "twelve-mens-morris")
+LARGE = ("nine-mens-morris", "twelve-mens-morris", "lasker-morris")
 SOLVED = (*LARGE, "six-mens-morris", *SMALL)
 VARIANTS = (*SOLVED, *(name for name in BUILTIN_VARIANTS if name not in SOLVED))
 
