@@ -20,8 +20,8 @@ from mill_engine.move import Move
 from mill_engine.position import Position, without_draw_history
 from mill_engine.solving.api import oracle_for
 from mill_engine.solving.oracle import EFFORT_IN_BULK, EFFORT_PER_PROBE, Oracle
-from mill_engine.solving.plan import Material, is_timed
-from mill_engine.variant import Variant, packed
+from mill_engine.solving.plan import has_large_tables
+from mill_engine.variant import Variant
 
 if TYPE_CHECKING:
     from arena.records.loading.game_set import GameSet
@@ -85,8 +85,7 @@ class Labeller:
     def __init__(self, variant: Variant, exact: bool) -> None:
         self.encoding = Encoding(variant)
         self.oracle = oracle_for(variant) if exact else None
-        is_large = not is_timed(variant, Material.of(packed(variant).start))
-        self._effort = EFFORT_IN_BULK if is_large else EFFORT_PER_PROBE
+        self._effort = EFFORT_IN_BULK if has_large_tables(variant) else EFFORT_PER_PROBE
         self._to_actions = cache(self.encoding.to_actions)
 
     def decisions(self, game: Game, sides: Iterable[Color] = Color) -> Iterator[Decision]:

@@ -144,7 +144,7 @@ def solve_game(
     if special_rules(variant):
         values = _graph_of(variant).reachable
         return oracle, PositionCounts(values[packing.WIN], values[0], values[packing.LOSS])
-    if not plan.is_timed(variant, start):
+    if plan.has_large_tables(variant):
         return oracle, None
     return oracle, build.count_reachable(oracle, progress)
 
@@ -304,7 +304,7 @@ def check_game(variant: Variant, timed: bool = False) -> None:
         most = min(4, variant.pieces)
         advice = f'; "{_solve_command(variant)} --endgames {most}" builds its smaller endgames'
     start, marks = Material.of(packed(variant).start), 0
-    if plan.is_timed(variant, start) and not special_rules(variant):
+    if not plan.has_large_tables(variant) and not special_rules(variant):
         marks = plan.entries(start_symmetries(variant), chain(*plan.reachable_stages(variant)))
     _check(variant, [start], f"solving {variant}", timed, marks, advice)
 

@@ -365,7 +365,7 @@ class Oracle:
         start = Material.of(packed(variant).start)
         timed = _closed(variant, stored, LENGTHS)
         # A game that is timed throughout is played the same whatever else lies in the cache.
-        wanted = start not in timed and not plan.is_timed(variant, start)
+        wanted = start not in timed and plan.has_large_tables(variant)
         limited = _closed(variant, stored, plan.limited(variant)) if wanted else {}
         stretches = {m: stored[m, STRETCHES] for m in timed if (m, STRETCHES) in stored}
         indexer = indexer_for(symmetries(variant))

@@ -237,14 +237,11 @@ class PartialTable:
 
     def _finish(self, first: int, last: int, counts: list[int]) -> None:
         length, instructions = self.layout.stride >> 5, self.layout.indexer.instructions
-        counts[0] = counts[1] = counts[2] = counts[3] = counts[4] = 0
         for row in range(first, last):
             won, lost = self.won.found.row(row), self.lost.found.row(row)
             spoiled, orbit = self.spoiled.row(row), self.layout.classes.orbits[row]
-            values, long_wins = (
-                packing.at(self.planes.values, row * length),
-                self.long_wins.row(row),
-            )
+            values = packing.at(self.planes.values, row * length)
+            long_wins = self.long_wins.row(row)
             wins = losses = 0
             for index in range(self.layout.words):
                 wins += bits.count(won[index])

@@ -151,6 +151,11 @@ def is_timed(variant: Variant, material: Material) -> bool:
     return _endgame_entries(symmetries(variant), fewer, more) <= _MOST_TIMED
 
 
+def has_large_tables(variant: Variant) -> bool:
+    """Whether the whole game has a table that is not timed."""
+    return not is_timed(variant, Material.of(packed(variant).start))
+
+
 @lru_cache(maxsize=4096)
 def _endgame_entries(group: Symmetries, fewer: int, more: int) -> int:
     pairs = {(a, b) for a in range(min(3, fewer), fewer + 1) for b in range(min(3, more), more + 1)}
