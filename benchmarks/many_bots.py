@@ -24,6 +24,7 @@ _COUNTS_LOADS = "with open({log!r}, 'a') as log: log.write('{name} ')\n"
 class Cost(NamedTuple):
     cpu: float  # seconds, of all its processes
     largest: float  # MB, of the largest process
+    together: float  # MB, of all of them, with what they share counted once
     temporary: float  # MB in the temporary folder, at most
 
 
@@ -51,7 +52,7 @@ def measure_class(workspace: Path, bots: int) -> list[Row]:
     rounds = ["--pairing", "adaptive", "--rounds"]
 
     size = [*rounds, "10"] if bots > 60 else ["--games", "2"]
-    ours = _cost([*run, "--name", "ours", *size], folder).cpu
+    ours = _cost([*run, "--name", "ours", *size], folder, watch=2 * (bots > 60))
     loads = Counter(log.read_text(encoding="utf-8").split())
     trying = _cost([*run, "--name", "short", *rounds, "1"], folder, {BUDGET_SETTING: "0"}).cpu
     more = _cost([*run, "--name", "longer", *rounds, "3"], folder, {BUDGET_SETTING: "0"}).cpu
@@ -60,14 +61,15 @@ def measure_class(workspace: Path, bots: int) -> list[Row]:
     row = Row.at_most(
         0.2,
         f"A game among {bots} scripts",
-        1000 * ours / games["ours"],
+        1000 * ours.cpu / games["ours"],
         "a game with no bot kept ready",
         1000 * each,
         "ms of CPU a game, start included",
     )
     most, mean = max(loads.values()), loads.total() / bots
     note = f"On {WORKERS} workers a script loaded {mean:.1f} times, and at most {most}."
-    return [replace(row, note=note)]
+    held = Row.at_most(1, f"Memory of {bots} scripts", ours.together, "the limit", 4000, "MB")
+    return [replace(row, note=note), *[held] * bool(ours.together)]
 
 
 def _games(folder: Path, name: str) -> int:
@@ -80,7 +82,7 @@ def _data(folder: Path) -> list[Row]:
     with (folder / "large" / "book.bin").open("wb") as stream:
         stream.writelines(os.urandom(1 << 20) for _ in range(DATA_MB))
     run = ["run", "large", "random", *_RUN, "--games", "2000", "--workers", str(WORKERS)]
-    cost = _cost(run, folder, watch=True)
+    cost = _cost(run, folder, watch=0.05)
     work = "A script with data"
     return [
         Row.at_most(1.05, f"{work}, temporary files", cost.temporary, "its data", DATA_MB, "MB"),
@@ -89,25 +91,34 @@ def _data(folder: Path) -> list[Row]:
 
 
 def _cost(
-    words: list[str], folder: Path, settings: dict[str, str] | None = None, watch: bool = False
+    words: list[str], folder: Path, settings: dict[str, str] | None = None, watch: float = 0
 ) -> Cost:
-    """Memory and disk are sampled only with `watch`."""
+    """Memory and disk are sampled every `watch` seconds, if at all. That is not counted."""
     temporary = folder / "tmp"
     temporary.mkdir(exist_ok=True)
     environment = os.environ | {"TMPDIR": str(temporary)} | (settings or {})
     before = os.times()
-    largest = disk = 0
+    largest = together = disk = 0
     quiet = subprocess.DEVNULL
     with psutil.Popen([*ARENA, *words], cwd=folder, env=environment, stdout=quiet) as run:
         while watch and run.poll() is None:
             with suppress(psutil.Error, OSError):
                 family = [run, *run.children(recursive=True)]
                 largest = max(largest, *(one.memory_info().rss for one in family))
+                together = max(together, sum(map(_share, family)))
                 files = [path.stat() for path in temporary.rglob("*")]
                 disk = max(disk, sum({one.st_ino: one.st_size for one in files}.values()))
-            time.sleep(0.05)
+            time.sleep(watch)
         if run.wait():
             raise RuntimeError(f"arena {words[0]} failed")
     after = os.times()
     cpu = after.children_user + after.children_system
-    return Cost(cpu - before.children_user - before.children_system, largest / 2**20, disk / 2**20)
+    sizes = (size / 2**20 for size in (largest, together, disk))
+    return Cost(cpu - before.children_user - before.children_system, *sizes)
+
+
+def _share(process: psutil.Process) -> int:
+    try:
+        return int(process.memory_full_info().pss)
+    except psutil.Error:
+        return 0

@@ -58,12 +58,12 @@ def _launch(workspace: Path, *words: str) -> "subprocess.Popen[bytes]":
 
 def _kill_one(runner: psutil.Process, rng: random.Random, seen: set[psutil.Process]) -> list[str]:
     generations = [[runner]]
-    for _ in range(4):
+    for _ in range(5):
         generations.append([child for one in generations[-1] for child in one.children()])
         seen.update(generations[-1])
     generations[1] = [one for one in generations[1] if one.children()]
-    roles = ("runner", "worker's guardian", "worker", "bot's guardian", "bot")
-    depth = rng.choices(range(5), weights=(2, 1, 3, 1, 4))[0]
+    roles = ("runner", "worker's guardian", "worker", "fork server", "bot's guardian", "bot")
+    depth = rng.choices(range(6), weights=(2, 1, 3, 1, 1, 4))[0]
     if not generations[depth]:
         return []
     signals = (signal.SIGKILL, signal.SIGKILL, signal.SIGTERM, signal.SIGINT)

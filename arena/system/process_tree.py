@@ -64,10 +64,6 @@ class BaseProcessTree(ABC):
         """The bot's living processes."""
 
     @abstractmethod
-    def all_pids(self) -> list[int]:
-        """Those, and any of ours that serve this bot alone."""
-
-    @abstractmethod
     def has_read_all(self) -> bool:
         """Whether nothing is left in `requests`."""
 

@@ -1,6 +1,7 @@
 import re
 import sys
 from pathlib import Path
+from textwrap import dedent, indent
 
 import pytest
 
@@ -171,12 +172,27 @@ def test_a_bot_killed_from_outside_plays_that_game_again(workspace):
     assert essence(disturbed) == essence(play(write("b/bot/bot.py", NAIVE), "random", name="b"))
 
 
-def test_a_failure_to_make_a_process_is_ours_and_is_not_scored(arena, workspace):
+def test_the_death_of_the_fork_server_costs_no_game(workspace):
+    killer = """
+        import os, psutil
+        above = psutil.Process().parent().parent()
+        if "arena.players.process.guardian" in above.cmdline():
+            above.kill()
+    """
+    bots = write("a/killer.py", indent(dedent(killer), "    ") + NAIVE), write("a/other.py")
+    disturbed = play(*bots, name="a")
+    assert essence(disturbed) == essence(play(write("b/killer.py"), write("b/other.py"), name="b"))
+
+
+@pytest.mark.parametrize("failing", ["the server", "the guardian"])
+def test_a_failure_to_make_a_process_is_ours_and_is_not_scored(arena, workspace, failing):
     full = f"""
         import os, sys
         begun = os.path.exists({str(workspace / "results")!r})
         if begun and "arena.players.process.guardian" in sys.orig_argv:
-            def fork():
+            def fork(real=getattr(os, "fork", None), server=os.getpid()):
+                if real and {failing == "the guardian"} and os.getpid() == server:
+                    return real()
                 raise BlockingIOError(11, "no more processes")
             if sys.platform == "win32":
                 import msvcrt

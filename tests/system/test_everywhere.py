@@ -102,6 +102,17 @@ def test_a_family_is_frozen_whole_and_ends_with_its_first_process(tmp_path):
         wait_for(lambda: not any(map(psutil.pid_exists, pids)))
 
 
+def test_a_program_runs_in_its_own_folder_and_in_the_environment_of_its_start(
+    tmp_path, monkeypatch
+):
+    code = "import os, sys; sys.stdout.write(os.environ['WORD'] + os.path.basename(os.getcwd()))"
+    for word, name in ("ab", "ac", "dc"):
+        monkeypatch.setenv("WORD", word)
+        (tmp_path / name).mkdir(exist_ok=True)
+        with program(code, tmp_path / name) as family:
+            assert hear(family, 2) == (word + name).encode()
+
+
 def test_it_is_known_whether_a_program_has_read_its_input(tmp_path):
     code = "import os, time\nwhile not os.path.exists('go'): time.sleep(0.01)\ninput(); input()"
     with program(code, tmp_path) as family:

@@ -200,7 +200,7 @@ class BotProcess(Channel):
 
     def held_bytes(self) -> int:
         """The memory that ending it would free."""
-        return system.held_bytes(self._tree.all_pids()) if self.alive else 0
+        return system.held_bytes(self._tree.pids()) if self.alive else 0
 
     def freeze(self) -> None:
         if not self._computes_off_turn:

@@ -3,10 +3,7 @@
 import sys
 
 from arena import system
+from arena.players.script import host
 
 if __name__ == "__main__":
-    words = system.become_bot(*sys.argv[1:])
-
-    from arena.players.script import host
-
-    host.main(words)
+    host.main(system.become_bot(*sys.argv[1:]))

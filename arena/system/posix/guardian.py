@@ -1,8 +1,8 @@
 """Makes sure that no process outlives its owner, even an owner that is killed.
 
 A guardian sits in a session of its own, out of reach of signals to the owner's group, and adopts
-its child's orphans. When the child ends, or the lifeline closes (a pipe whose other end only the
-owner holds), it kills all that is below it. Each worker and each bot has one.
+its child's orphans. When the child ends, or the lifeline closes (whose other end only the owner
+holds), it kills all that is below it. Each worker and each bot has one.
 """
 
 import _thread
@@ -17,7 +17,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from arena.system.posix import machine
+from arena.system.posix import fork_server, machine
 from arena.system.process_tree import CANNOT_RUN
 
 CHILD_ENVIRONMENT: dict[str, str] = {}  # what workers and bots need on this system alone
@@ -25,18 +25,29 @@ SHOW_STACK = signal.SIGUSR2  # a script's host prints where it is, and ends
 _POLITE = (signal.SIGTERM, signal.SIGHUP, signal.SIGINT)
 
 
-def become_bot(lifeline: str, replies: str, mode: str, *words: str) -> list[str]:
-    """Takes the arguments that `ProcessTree` gave the process. Returns only in a script's host.
+def become_bot() -> list[str]:
+    """Serves `ProcessTree` with forks. Returns only in a script's host. A fork's job is one of:
 
     script ARGUMENT...    the child is a host, and gets these arguments back
     program WORD...       the child is a program
     sandbox WORD...       the same, with no environment for a bot to find in /proc
     """
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    _guard(int(lifeline))
-    os.write(int(replies), b"\n")
+    lifeline, replies, folder, mode, words = fork_server.serve()
+
+    def report(status: int) -> None:
+        os.write(lifeline, bytes([status]))
+
+    try:
+        os.chdir(folder)
+        _guard(lifeline, report)
+    except OSError as error:
+        print(error, file=sys.stderr, flush=True)
+        report(1)
+        os._exit(1)
+    os.write(replies, b"\n")
     if mode == "script":
-        return list(words)
+        return words
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     try:
         os.execvpe(words[0], words, {} if mode == "sandbox" else os.environ)
@@ -106,7 +117,7 @@ def become_worker(lifeline: Any, connections: Sequence[Any], scratch: Path) -> N
     """Returns in a process that its `WorkerGuard` holds. No child inherits the connections."""
     import shutil
 
-    _guard(os.dup(lifeline.fileno()), lambda: shutil.rmtree(scratch, ignore_errors=True))
+    _guard(os.dup(lifeline.fileno()), lambda _: shutil.rmtree(scratch, ignore_errors=True))
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     for connection in connections:
         os.set_inheritable(connection.fileno(), False)
@@ -122,7 +133,7 @@ def send(pids: Iterable[int], number: int) -> list[int]:
     return seen
 
 
-def _guard(lifeline: int, afterwards: Callable[[], None] = lambda: None) -> None:
+def _guard(lifeline: int, afterwards: Callable[[int], object]) -> None:
     """Forks, and returns only in the child, whose end the guardian reports as a shell would."""
     with suppress(PermissionError):  # it leads a session already
         os.setsid()
@@ -144,7 +155,7 @@ def _guard(lifeline: int, afterwards: Callable[[], None] = lambda: None) -> None
     try:
         status = _watch(child, lifeline)
         _sweep(child)
-        afterwards()
+        afterwards(status)
     finally:
         os._exit(status)
 

@@ -6,10 +6,12 @@ import select
 import signal
 import sys
 import termios
+from collections.abc import Iterable
 from contextlib import suppress
 from os import read, write
 
 from arena.system.posix import machine
+from arena.system.posix.fork_server import Guardian
 from arena.system.posix.guardian import SHOW_STACK, send
 from arena.system.process_tree import PIPE_BYTES, BaseProcessTree, Launch, Pipe, Poll, ProcessEnd
 
@@ -38,53 +40,34 @@ def unread_bytes(pipe: int) -> int:
 
 class ProcessTree(BaseProcessTree):
     def __init__(self, launch: Launch) -> None:
-        import subprocess
-
         self._stopped: list[int] = []
         self._between = 2 if launch.sandboxed else 0  # bubblewrap's processes above the bot's
         requests, self.requests = os.pipe()
         self.replies, replies = os.pipe()
         self.printed, printed = os.pipe()
-        lifeline, self._lifeline = os.pipe()
         self._open = {self.requests, self.replies, self.printed}
         os.set_blocking(self.requests, False)
         widen(self.printed)
-        command = launch.command
-        hosting = [str(requests), str(replies), *launch.arguments]
-        if launch.sandboxed:
-            child = ["sandbox", *launch.sandboxed(hosting)]
-        else:
-            child = ["program", *command] if command else ["script", *hosting]
-        channels = [str(lifeline), "1" if command else str(replies)]
         try:
-            self._guardian = subprocess.Popen(
-                [sys.executable, "-P", "-m", launch.guardian, *channels, *child],
-                stdin=requests if command else subprocess.DEVNULL,
-                stdout=replies if command else printed,
-                stderr=printed,
-                pass_fds=[lifeline] if command else [lifeline, requests, replies],
-                cwd=launch.folder,
-                env=launch.environment,
-                start_new_session=True,
-            )
+            self._guardian = Guardian(launch, [requests, replies, printed])
         finally:
-            for theirs in (requests, replies, printed, lifeline):
+            for theirs in (requests, replies, printed):
                 os.close(theirs)
 
     def poller(self, *ours: Pipe) -> Poll:
         return poller(*ours)
 
     def pids(self) -> list[int]:
-        return list(machine.descendants(self._guardian.pid))
+        return list(self._below())
 
-    def all_pids(self) -> list[int]:
-        return [self._guardian.pid, *self.pids()]
+    def _below(self) -> Iterable[int]:
+        return machine.descendants(self._guardian.pid) if self._guardian.status() is None else ()
 
     def has_read_all(self) -> bool:
         return not unread_bytes(self.requests)
 
     def freeze(self) -> None:
-        self._stopped = send(machine.descendants(self._guardian.pid), signal.SIGSTOP)
+        self._stopped = send(self._below(), signal.SIGSTOP)
 
     def thaw(self) -> None:
         send(self._stopped, signal.SIGCONT)
@@ -93,18 +76,14 @@ class ProcessTree(BaseProcessTree):
     def show_stack(self) -> bool:
         pid = self._guardian.pid
         for _ in range(1 + self._between):
-            if not (below := machine.children(pid)):
+            if self._guardian.status() is not None or not (below := machine.children(pid)):
                 return False
             pid = below[0]  # the eldest; the others are adopted
         send([pid], SHOW_STACK)
         return True
 
     def ending(self, seconds: float) -> ProcessEnd | None:
-        import subprocess
-
-        try:
-            status = self._guardian.wait(seconds)
-        except subprocess.TimeoutExpired:
+        if (status := self._guardian.status(seconds)) is None:
             return None
         number = -status if status < 0 else status - 128
         if number not in set(signal.Signals):
@@ -118,10 +97,7 @@ class ProcessTree(BaseProcessTree):
             os.close(self.requests)
 
     def kill(self) -> None:
-        os.close(self._lifeline)
-        for number in (signal.SIGTERM, signal.SIGCONT):  # a fork may hold the lifeline too
-            self._guardian.send_signal(number)
-        self._guardian.wait()
+        self._guardian.end()
 
     def close(self) -> None:
         while self._open:

@@ -233,9 +233,6 @@ class ProcessTree(BaseProcessTree):
     def pids(self) -> list[int]:
         return self._job.pids() if self._job else []
 
-    def all_pids(self) -> list[int]:
-        return self.pids()
-
     def has_read_all(self) -> bool:
         return bool(self.requests.is_drained())
 
