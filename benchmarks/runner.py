@@ -18,6 +18,7 @@ from benchmarks.engine import open_spiel_random_games, race, timed
 from benchmarks.row import Row
 from benchmarks.timing import ARENA, VARIANT, cost, one_core, trivial_bots, turn_rate
 
+STARTING = "Starting a bot's process, after a worker's first"
 ROUNDS = 5
 RANDOM_BOTS = ["random", "random:copy=2"]
 
@@ -90,7 +91,7 @@ def start_up(workspace: Path) -> list[Row]:
     )
     return [
         Row.at_most(0.5, work, ours, "import pandas", peer, "ms")
-        for work, ours in (("arena --help", helping), ("Starting a bot's process", starting))
+        for work, ours in (("arena --help", helping), (STARTING, starting))
     ]
 
 
