@@ -12,16 +12,9 @@ from arena.players.driver import Driver
 from arena.players.seat import Forfeit
 from arena.players.standalone import open_bot
 from arena.records.game import UNFINISHED, Game
-from arena.records.manifest import (
-    LOG_FILE,
-    Manifest,
-    Player,
-    Settings,
-    Stage,
-    TimeControl,
-    write_manifest,
-)
+from arena.records.manifest import LOG_FILE, Manifest, Player, Settings, Stage, write_manifest
 from arena.records.pgn_writer import format_game
+from arena.records.time_control import TimeControl
 from arena.records.tournament import dated_names
 from arena.version import __version__
 from mill_common import checks

@@ -1,13 +1,24 @@
 """`python -m benchmarks`"""
 
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import click
 
-from benchmarks import cluster, engine, learning, many_bots, runner, scale, serving, solving, tuning
+from benchmarks import (
+    cluster,
+    engine,
+    learning,
+    many_bots,
+    runner,
+    scale,
+    serving,
+    sharp,
+    solving,
+    tuning,
+)
 from benchmarks.documented import PAGE, verdict
 from benchmarks.row import Row
 from benchmarks.soak import soak
@@ -16,7 +27,7 @@ PARTS = ("engine", "runner", "scale", "bots", "solving", "learning", "serving", 
 
 
 @click.command()
-@click.argument("parts", nargs=-1, type=click.Choice([*PARTS, "600-bots", "soak"]))
+@click.argument("parts", nargs=-1, type=click.Choice([*PARTS, "600-bots", "sharp", "soak"]))
 @click.option(
     "--sanmill",
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
@@ -25,12 +36,12 @@ PARTS = ("engine", "runner", "scale", "bots", "solving", "learning", "serving", 
 @click.option("--kills", default=200, show_default=True, help="How often the soak kills.")
 @click.option("--seed", default=1, show_default=True, help="Whom the soak kills, and when.")
 def main(parts: tuple[str, ...], sanmill: Path | None, kills: int, seed: int) -> None:
-    """Measure mill-arena beside its peers. With no PART, all but 600-bots and the soak.
+    """Measure mill-arena beside its peers. With no PART, all but 600-bots, sharp and the soak.
 
     It ends by naming the ratios that fell from those in the manual. Run nothing else meanwhile.
     The exit status is 1 only if the soak finds a fault.
     """
-    measures: dict[str, Callable[[Path], Sequence[object]]] = {
+    measures: dict[str, Callable[[Path], Iterable[object]]] = {
         "engine": lambda _: engine.measure(sanmill),
         "runner": runner.measure,
         "scale": scale.measure,
@@ -38,6 +49,7 @@ def main(parts: tuple[str, ...], sanmill: Path | None, kills: int, seed: int) ->
         "learning": lambda _: learning.measure(),
         "bots": many_bots.measure,
         "600-bots": lambda folder: many_bots.measure_class(folder, 600),
+        "sharp": sharp.measure,
         "serving": serving.measure,
         "cluster": cluster.measure,
         "tuning": tuning.measure,

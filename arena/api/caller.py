@@ -9,9 +9,9 @@ from typing import Any
 
 from arena.records.manifest import FLAGS
 from mill_common import checks
-from mill_common.checks import PathLike
+from mill_common.checks import PathLike, Texts
 
-Setting = float | bool | None  # the value of one of `manifest.FLAGS`
+Setting = float | bool | Texts | None  # the value of a flag, such as one of `manifest.FLAGS`
 _PACKAGE = str(Path(__file__).parents[1]) + os.sep
 
 
@@ -28,7 +28,9 @@ def file_of(what: str, given: PathLike | None, workspace: PathLike) -> Path | No
 def flags_of(function: Callable[..., Any], settings: Mapping[str, Setting]) -> dict[str, Any]:
     """The settings, if the function takes them all. One of another function is refused too."""
     own = inspect.signature(function).parameters.keys() - {"settings"}
-    checks.keywords(function.__name__, settings, [*own, "move_time", *FLAGS])
+    checks.keywords(
+        function.__name__, settings, [*own, "move_time", "adjudicate", "adjudicate_by", *FLAGS]
+    )
     return dict(settings)
 
 

@@ -13,6 +13,7 @@ from arena.records.loading.sources import Some, filter_games, load_games
 from arena.records.pgn_writer import format_for_sanmill, format_game
 from arena.records.tournament import VariantLike
 from arena.stats.present import tables
+from arena.stats.present.cup import CupResult
 from arena.stats.present.match import MatchResult
 from arena.stats.present.tuning import TuningResult
 from arena.stats.ratings import CROSS_COLUMNS, RATING_COLUMNS, stack
@@ -120,6 +121,17 @@ class Results:
                 "`cross_table()` has each pairing's score"
             )
         return pd.DataFrame(result.rows())
+
+    def bracket(self, standings: bool = False) -> pd.DataFrame:
+        """A row per match of a knockout or a Swiss; with `standings`, per bot of a Swiss."""
+        result = CupResult.of(self._games)
+        if result is None:
+            raise UsageError(f'"{self.name}" is not the whole of a knockout or a Swiss tournament')
+        if not checks.switch("standings", standings):
+            return result.match_frame()
+        if result.cup.is_knockout:
+            raise UsageError("a knockout has no standings; its last match has the winner")
+        return pd.DataFrame(result.standing_rows())
 
     def tuning(self, steps: bool = False) -> pd.DataFrame:
         """The rows of `arena tune`; with `steps`, each option's value after each pair of games."""

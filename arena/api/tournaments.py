@@ -38,6 +38,8 @@ def run_tournament(
     gauntlet: Bots | None = None,
     pairing: str | None = None,
     rounds: int | None = None,
+    from_: PathLike | None = None,
+    top: int | None = None,
     budget: Duration | None = None,
     workers: int | None = None,
     cluster: str | None = None,
@@ -46,7 +48,8 @@ def run_tournament(
 ) -> Results:
     """Plays what `arena run` plays with the flags of the same names, into `results/NAME`.
 
-    `settings` are its other flags, such as `move_time`, `opening_turns` and `sandbox`.
+    `settings` are its other flags, such as `move_time`, `adjudicate` and `sandbox`. `from_` is
+    `--from`.
     """
     options = TournamentOptions(
         bots=bots,
@@ -60,6 +63,8 @@ def run_tournament(
         gauntlet=gauntlet,
         pairing=pairing,
         rounds=rounds,
+        from_=from_,
+        top=top,
         **flags_of(run_tournament, settings),
     )
     execution = Execution(

@@ -8,7 +8,9 @@ import click
 from click.shell_completion import CompletionItem
 
 from arena.cli.output import format_option, warn
+from arena.records.adjudication import USUAL_TURNS
 from arena.records.manifest import FLAGS, as_flag
+from arena.records.time_control import turn_limit
 from mill_common import checks
 
 if TYPE_CHECKING:
@@ -93,12 +95,14 @@ variants_option = click.option(
 time_options = together(
     click.option(
         "--move-time",
-        type=float,
-        metavar="SECONDS",
-        help="The limit for one turn.  [default: 1, or none with --clock]",
+        type=turn_limit,
+        metavar="TIME",
+        help="The limit for a turn: seconds, or as in 100ms.  [default: 1, or none with --clock]",
     ),
     click.option(
-        "--clock", metavar="BASE+INC", help="Seconds for the whole game, plus seconds per turn."
+        "--clock",
+        metavar="BASE+INC",
+        help="The time for the whole game, and more for each turn: 60+1.",
     ),
 )
 contest_option = click.option(
@@ -130,10 +134,10 @@ pseudonyms_option = click.option(
 )
 opponent_time_option = click.option(
     "--move-time",
-    type=float,
-    default=1.0,
+    type=turn_limit,
+    default="1s",
     show_default=True,
-    metavar="SECONDS",
+    metavar="TIME",
     help="The bot's limit for each turn. A person has none.",
 )
 dry_run_option = click.option(
@@ -161,6 +165,16 @@ game_options = together(
         "--openings",
         type=click.Path(dir_okay=False),
         help="Start the pairs from the move lists or positions in this file, in order.",
+    ),
+    click.option(
+        "--adjudicate", is_flag=True, help="End games early whose rest would tell nothing."
+    ),
+    click.option(
+        "--adjudicate-by",
+        multiple=True,
+        metavar="RULE[=TURNS]",
+        help=f"Do so by this rule: {', '.join(USUAL_TURNS)}; repeatable. With --adjudicate, it "
+        "changes that rule's turns, and 0 turns it off.",
     ),
     *map(setting_option, FLAGS),
 )

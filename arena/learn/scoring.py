@@ -15,7 +15,7 @@ from arena.learn.sampling import noisy_games
 from arena.players.entrants import Entrant
 from arena.players.names import AnyBot
 from arena.players.standalone import open_bot
-from arena.records.manifest import SECONDS
+from arena.records.time_control import turn_limit
 from arena.records.tournament import VariantLike, find_variant
 from arena.stats.scores import score_interval
 from mill_common import checks
@@ -85,7 +85,7 @@ def accuracy(
     The whole variant must be solved. A small one may have fewer positions than are asked for.
     """
     home = Path(checks.text("workspace", workspace))
-    seconds = checks.number("move_time", move_time, *SECONDS, "seconds")
+    seconds = turn_limit(move_time, "move_time")
     found = find_variant(variant, home)
     count = checks.whole("positions", positions, 1, MAX_POSITIONS)
     with open_bot(bot, found, home, seconds) as player:

@@ -25,6 +25,7 @@ cdef class Driver:
 cdef class GameLoop:
     cdef Driver _white, _black
     cdef bint _timed
+    cdef object _adjudicate
     cdef readonly Position position
     cdef readonly list moves
     cdef readonly dict notes

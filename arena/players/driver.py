@@ -1,11 +1,12 @@
 """Asks bots for their turns. Every game goes through here, so it is compiled."""
 
 import math
+from collections.abc import Callable
 
 from arena.players.seat import TIME, Forfeit, GameStart, Seat
 from arena.players.turn import Notes, TurnReply, TurnRequest
-from arena.records.manifest import TimeControl
 from arena.records.syntax import format_notes
+from arena.records.time_control import TimeControl
 from mill_common.errors import InputError
 from mill_engine.color import Color, Outcome
 from mill_engine.position import Position
@@ -55,9 +56,19 @@ class Driver:
 class GameLoop:
     """One game between two drivers. When `play` raises a Forfeit, `side` is the one at fault."""
 
-    def __init__(self, white: Driver, black: Driver, timed: bool = False) -> None:
-        """If `timed`, each turn's time is among its notes."""
+    def __init__(
+        self,
+        white: Driver,
+        black: Driver,
+        timed: bool = False,
+        adjudicate: Callable[[Position, object], Outcome | None] | None = None,
+    ) -> None:
+        """If `timed`, each turn's time is among its notes.
+
+        `adjudicate` may end the game after any turn, given the position and the mover's score.
+        """
         self._white, self._black, self._timed = white, black, timed
+        self._adjudicate = adjudicate
         self.moves: list[str] = []
         self.notes: dict[int, Notes] = {}  # by the index of the move
         self.side = 0
@@ -80,6 +91,10 @@ class GameLoop:
             self.position = driver.after
             self.moves.append(driver.move)
             self.side = 1 - self.side
+            if self._adjudicate is not None and self.position.outcome is None:
+                verdict = self._adjudicate(self.position, (reply.notes or {}).get("score"))
+                if verdict is not None:
+                    return verdict
         return outcome
 
     def comments(self) -> tuple[str, ...]:

@@ -29,9 +29,10 @@ from arena.players.names import (
 from arena.players.registry import Registration, described
 from arena.players.source_code import without_comments
 from arena.records.manifest import SHORT_HASH, Player
-from mill_common.errors import ArenaError, UsageError
+from arena.records.time_control import TimeControl
+from mill_common.errors import ArenaError, InputError, UsageError
 from mill_common.words import shorten
-from mill_engine.search.policy_bot import COPY
+from mill_engine.search.policy_bot import CLOCK, COPY, MOVE_TIME
 
 
 @dataclass(frozen=True)
@@ -44,10 +45,24 @@ class Entrant:
         return replace(self, player=replace(self.player, **changes))
 
     def with_options(self, options: Mapping[str, str]) -> "Entrant":
-        """With these after its colon too."""
+        """With these after its colon too. The bot gets them all, even those that set its time."""
         base, named = split_options(self.player.name)
         name = with_options(base, named | dict(options))
-        return self.with_player(label=name, name=name, options=self.player.options | dict(options))
+        found = self.with_player(label=name, name=name, options=self.player.options | dict(options))
+        if not (timed := [key for key in (MOVE_TIME, CLOCK) if key in options]):
+            return found
+        is_users = self.player.kind != "builtin"
+        try:
+            time = TimeControl.among(named | dict(options), need_units=is_users)
+        except InputError as error:
+            raise UsageError(f"{name}: {error}") from None
+        unheeded = tuple(
+            f"{name} has the tournament's time, and only gets {key} as an option; a time of its "
+            f"own needs a unit, as in {MOVE_TIME}=100ms or {CLOCK}=2s+20ms"
+            for key in timed[: time is None]
+            if options[key][:1].isdigit()
+        )
+        return replace(found.with_player(time=time), warnings=self.warnings + unheeded)
 
 
 def builtin(name: str) -> Entrant:

@@ -129,7 +129,7 @@ def _from_tournament(
     tournament = find_tournament(source, workspace)
     whole = with_options(name, options)
     found = tournament.played_as(whole if tournament.names.called(whole) else name)
-    return _as_stored(tournament, found, tournament.folder.name).with_options(options)
+    return as_stored(tournament, found, tournament.folder.name).with_options(options)
 
 
 def _from_records(
@@ -148,7 +148,7 @@ def _from_records(
     for typed in (f"{with_options(name, options)}@{source}", f"{name}@{source}"):
         if names.called(typed):
             found = names.find(typed)
-            return _as_stored(homes[found], players[found], source).with_options(options)
+            return as_stored(homes[found], players[found], source).with_options(options)
     if _HASH.fullmatch(source):
         with suppress(ArenaError, OSError):
             present = resolve(with_options(name, options), workspace)
@@ -157,7 +157,7 @@ def _from_records(
     return None
 
 
-def _as_stored(tournament: Tournament, player: Player, origin: str) -> Entrant:
+def as_stored(tournament: Tournament, player: Player, origin: str) -> Entrant:
     entrant = from_snapshot(tournament.folder, player)
     if entrant.player.version != player.version:
         raise UsageError(

@@ -16,7 +16,8 @@ from arena.players.seat import Forfeit, Seat, with_last_lines
 from arena.players.seats.builtin import BuiltinSeat
 from arena.players.seats.in_process import CallerSeat
 from arena.players.seats.roster import Roster, check_can_play
-from arena.records.manifest import Player, Settings, TimeControl
+from arena.records.manifest import Player, Settings
+from arena.records.time_control import TimeControl
 from mill_common import checks
 from mill_common.errors import ArenaError, UsageError
 from mill_engine.color import Color

@@ -9,7 +9,7 @@ from arena.records.pgn_writer import tags_of
 from arena.records.syntax import Note, parse_notes
 from mill_common.errors import InputError
 from mill_engine.color import Color
-from mill_engine.endings import ENDINGS, FORFEITS, HUMAN_ENDINGS
+from mill_engine.endings import ADJUDICATED, ENDINGS, FORFEITS, HUMAN_ENDINGS
 from mill_engine.position import Position, without_draw_history
 from mill_engine.variant import Variant
 
@@ -91,7 +91,8 @@ class Game:
     opening_turns: int = 0  # how many of the moves were prescribed
     white_time: float | None = None  # seconds of thinking in the whole game
     black_time: float | None = None
-    time_control: str = ""
+    time_control: str = ""  # White's, and Black's too unless that has its own
+    black_time_control: str = ""
     comment: str = ""
     turn_comments: tuple[str, ...] = ()  # none, or one for each move
 
@@ -178,7 +179,8 @@ def replay(position: Position, moves: Sequence[str], draw_rules: bool = True) ->
 def check_logged(game: Game, person: bool = False) -> None:
     """Raises RecordError unless the referee could have logged this game.
 
-    A `person` may also resign, agree to a draw, or leave the game unfinished.
+    A `person` may also resign, agree to a draw, or leave the game unfinished. Whether an
+    adjudication was due, only `verify` asks.
     """
     position = replay(first_position(game.variant, game.start), game.moves)
     outcome = position.outcome
@@ -186,7 +188,7 @@ def check_logged(game: Game, person: bool = False) -> None:
     if outcome is not None:
         if (game.result, game.termination) != (outcome.result, outcome.reason):
             raise RecordError(f"{logged}, but the board says {outcome.result} ({outcome.reason})")
-    elif person and game.termination in HUMAN_ENDINGS:
+    elif game.termination in ADJUDICATED + HUMAN_ENDINGS * person:
         if game.result not in _RESULTS[ENDINGS[game.termination].has_loser]:
             raise RecordError(f"{logged}, which do not go together")
     elif game.termination not in FORFEITS:

@@ -8,10 +8,12 @@ from dataclasses import asdict, dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
+from arena.records.adjudication import Adjudication
+from arena.records.time_control import SECONDS, TimeControl
 from mill_common import checks
-from mill_common.errors import ArenaError, UsageError
+from mill_common.errors import ArenaError
 from mill_common.files import write_atomically
-from mill_common.words import exact, shorten
+from mill_common.words import shorten
 from mill_engine.variant import Variant, optional_keys
 
 T = TypeVar("T")
@@ -21,7 +23,8 @@ MANIFEST_FILE = "tournament.json"
 LOG_FILE = "games.pgn"
 SHORT_HASH = 7
 MAX_GAMES = 10**9
-SECONDS = (0.001, 10**6)
+ROUND_ROBIN, ADAPTIVE, KNOCKOUT, SWISS = PAIRINGS = ("round-robin", "adaptive", "knockout", "swiss")
+CUPS = (KNOCKOUT, SWISS)
 _MOST_GAMES = 10**12  # a log's ids have up to twelve digits
 
 
@@ -51,6 +54,7 @@ class Player:
     command: tuple[str, ...] = ()  # a program's arguments, run in its snapshot
     build: tuple[str, ...] = ()  # those of what must run there first, once for the version
     options: dict[str, str] = field(default_factory=dict)
+    time: TimeControl | None = None  # its own, which options after its name gave it
     files: tuple[str, ...] = ()  # those of its snapshot
     checksum: str = ""  # of those files, to notice a snapshot that was changed
     origin: str = ""  # of an earlier version, what followed its @: a tournament, a hash or git:REV
@@ -76,71 +80,6 @@ class Player:
         return (self.name, self.version) == (other.name, other.version)
 
 
-@dataclass(frozen=True)
-class TimeControl:
-    """A bot's time, in seconds: for each turn, for the whole game, or both."""
-
-    move_time: float | None = 1.0
-    clock_base: float | None = None
-    clock_increment: float = 0.0
-
-    @staticmethod
-    def of(move_time: object = None, clock: object = None) -> "TimeControl":
-        """From the values of `--move-time` and `--clock`, which are None where not given."""
-        limit = (
-            None
-            if move_time is None
-            else checks.number("--move-time", move_time, *SECONDS, "seconds")
-        )
-        if clock is None:
-            return TimeControl(limit) if limit else TimeControl()
-        base_text, plus, increment_text = str(clock).partition("+")
-        try:
-            base, increment = float(base_text), float(increment_text) if plus else 0.0
-        except ValueError:
-            base = increment = math.nan
-        if not (SECONDS[0] <= base <= SECONDS[1] and 0 <= increment <= SECONDS[1]):
-            raise UsageError(f'--clock takes seconds as BASE+INC, such as 10+0.1, not "{clock}"')
-        return TimeControl(limit, base, increment)
-
-    def flags(self) -> list[str]:
-        """The words of a command that gives this time."""
-        words, implied = [], TimeControl.move_time
-        if self.clock_base is not None:
-            words, implied = (
-                ["--clock", f"{exact(self.clock_base)}+{exact(self.clock_increment)}"],
-                None,
-            )
-        if self.move_time is not None and self.move_time != implied:
-            words += ["--move-time", exact(self.move_time)]
-        return words
-
-    @property
-    def tag(self) -> str:
-        """As PGN writes it: `60+0.5` for a clock, `1/2` for one turn in two seconds, or `-`."""
-
-        def number(seconds: float) -> str:
-            return f"{seconds:.6f}".rstrip("0").rstrip(".")
-
-        if self.clock_base is None:
-            return "-" if self.move_time is None else f"1/{number(self.move_time)}"
-        return number(self.clock_base) + f"+{number(self.clock_increment)}".removesuffix("+0")
-
-    def describe(self) -> str:
-        a_turn = f"{self.move_time:g} s a turn" if self.move_time else ""
-        return ", ".join(filter(None, [a_turn, self.describe_clock()]))
-
-    def describe_clock(self) -> str:
-        return (
-            f"a clock of {self.clock_base:g}+{self.clock_increment:g} s" if self.clock_base else ""
-        )
-
-    def most_seconds(self, turns: float) -> float:
-        """What a bot may use in a game in which it makes so many turns."""
-        by_clock = (self.clock_base or math.inf) + turns * self.clock_increment
-        return min(turns * (self.move_time or math.inf), by_clock)
-
-
 @dataclass(frozen=True, kw_only=True)
 class Settings:
     """How the games are played.
@@ -149,12 +88,15 @@ class Settings:
     stored, and a part of the command that repeats the run.
     """
 
-    time: TimeControl = TimeControl()  # read it through `time_for`
+    time: TimeControl = _field(TimeControl())  # noqa: RUF009  # read it through `time_for`
     start_time: float = _field(
         30.0, Flag("The limit for a bot to load and get ready, off its clock.", "SECONDS", SECONDS)
     )
     opening_turns: int = _field(0, Flag("Start each pair with N random turns.", "N", (0, 200)))
     balanced_openings: bool = _field(False, Flag("Keep only openings that are known to be drawn."))
+    sharp_openings: bool = _field(
+        False, Flag("Start each pair from a level middle game, where skill decides."), 3
+    )
     vary_openings: bool = _field(False, Flag("Give each pairing openings of its own."), 2)
     gauntlet: tuple[str, ...] = ()  # the labels of the players that alone meet all the others
     in_process: bool = _field(
@@ -172,14 +114,30 @@ class Settings:
         1, Flag("How much of each bot's output is kept.", "MB", (1, 10**5), "log_size")
     )
     forbidden: tuple[str, ...] = _field((), None, 3)  # the imports that keep a script from playing
+    adjudication: Adjudication = _field(Adjudication(), None, 3)  # noqa: RUF009
     match: bool = False  # two players, whose games are logged in schedule order
     sprt: tuple[float, ...] = ()  # the two Elo bounds of a match's sequential test
     check: bool = False  # that test is a gate, whose lower bound is the margin
     adaptive: bool = _field(False, None, 2)  # paired round by round, and not all against all
+    cup: str = _field("", None, 3)  # one of CUPS, whose players stand in the order of their seeds
 
     def time_for(self, player: Player) -> TimeControl:
-        """Every player has the tournament's."""
-        return self.time
+        return player.time or self.time
+
+    @property
+    def in_rounds(self) -> bool:
+        """Whether results decide who meets next, which `rounds.jsonl` then stores."""
+        return self.adaptive or bool(self.cup)
+
+    @property
+    def is_fixed(self) -> bool:
+        """Whether its bots can never change, as in a match or a cup."""
+        return self.match or bool(self.cup)
+
+    @property
+    def pairing(self) -> str:
+        """As `--pairing` has it."""
+        return self.cup or (ADAPTIVE if self.adaptive else ROUND_ROBIN)
 
 
 # The settings that users give as they are, by their keywords.
@@ -201,7 +159,7 @@ class Stage:
 
     players: tuple[str, ...]
     games: int
-    rounds: int | None = None  # of adaptive pairing, where `games` is 2; None for no end
+    rounds: int | None = None  # of a Swiss or of adaptive pairing, where None is for no end
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -287,9 +245,15 @@ class Manifest:
         return self.settings.adaptive and self.stages[-1].rounds is None
 
     @property
+    def has_own_book(self) -> bool:
+        """Whether its openings came from a file, and not from its seed."""
+        settings = self.settings
+        return bool(self.openings) and not (settings.opening_turns or settings.sharp_openings)
+
+    @property
     def highest_id(self) -> int:
         """No game of the tournament has a higher id."""
-        if self.settings.adaptive:
+        if self.settings.in_rounds:
             return MAX_GAMES
         games = (math.comb(len(stage.players), 2) * stage.games for stage in self.stages)
         return len(self.variants) * sum(games)
@@ -306,7 +270,7 @@ class Manifest:
         ]
         keys = {key for variant in self.variants for key in optional_keys(variant)}
         needed += [3] * bool(keys - {"remove_from_mills"})
-        needed += [3] * (self.is_tuning or any(player.build for player in self.players))
+        needed += [3] * (self.is_tuning or any(one.build or one.time for one in self.players))
         return max([2 if set_up or len(settings.gauntlet) > 1 else 1, *needed])
 
     @property
@@ -355,6 +319,11 @@ def _check_plan(manifest: Manifest) -> None:
             raise ValueError(f'"{key}" is empty, or holds a name twice')
     if not manifest.stages:
         raise ValueError('"stages" is empty')
+    cup, first = manifest.settings.cup, manifest.stages[0]
+    if cup and (
+        cup not in CUPS or len(manifest.stages) > 1 or bool(first.rounds) != (cup == SWISS)
+    ):
+        raise ValueError(f'"settings.cup" cannot be "{shorten(cup)}" with these "stages"')
     for stage in manifest.stages:
         if not 0 < stage.games < _MOST_GAMES:
             raise ValueError(f'"stages.games" cannot be {shorten(str(stage.games))}')

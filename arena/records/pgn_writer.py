@@ -64,7 +64,10 @@ def _tag_lines(game: "Game") -> list[str]:
         tags += ['[SetUp "1"]\n', f'[FEN "{game.start}"]\n']
     if game.opening_turns:
         tags.append(f'[OpeningTurns "{game.opening_turns}"]\n')
-    if game.time_control:
+    if game.black_time_control:  # as cutechess writes two different ones
+        tags.append(tag_line("WhiteTimeControl", game.time_control))
+        tags.append(tag_line("BlackTimeControl", game.black_time_control))
+    elif game.time_control:
         tags.append(tag_line("TimeControl", game.time_control))
     if game.white_time is not None:
         tags.append(_time_line("WhiteTime", game.white_time))

@@ -1,7 +1,7 @@
 """Which game has which id. Stored tournaments depend on every detail of this order.
 
 Games 2k-1 and 2k are pair k. Each stage of the manifest numbers the pairs that no earlier stage
-had: a block of them for each pairing in turn, and within that by variant. Under adaptive pairing
+had: a block of them for each pairing in turn, and within that by variant. In a league or a cup
 they go by round, then pairing, then variant, and `rounds.jsonl` stores each round before its games.
 """
 
@@ -51,7 +51,7 @@ def derive_seed(*parts: str | int) -> int:
 
 class Round(NamedTuple):
     stage: int  # the index of the stage whose players were paired
-    catch_up: bool  # an extra round, for newcomers
+    catch_up: bool  # an extra round: for a league's newcomers, or a knockout's level matches
     pairings: list[tuple[int, int]]  # indices into the manifest's players; the first starts
 
 
@@ -70,6 +70,8 @@ class Rounds:
         self.path = path
         self.count = 0
         self.regular = 0  # the rounds that were not for catching up
+        self.regular_meetings = 0
+        self.catching_up = False  # whether the last one was
         self.meetings_by_stage = [Counter[int]() for _ in manifest.stages]  # and by player
         self._labels = [player.label for player in manifest.players]
         self._meetings = array("i")  # their fields in a row; a league may have millions
@@ -88,6 +90,8 @@ class Rounds:
         """Takes the round into account, without storing it."""
         self.count += 1
         self.regular += not new.catch_up
+        self.regular_meetings += 0 if new.catch_up else len(new.pairings)
+        self.catching_up = new.catch_up
         for pairing in new.pairings:
             self._meetings.extend((*pairing, self._met[frozenset(pairing)]))
             self._met[frozenset(pairing)] += 1
@@ -221,7 +225,7 @@ class Schedule:
 
 
 class RoundSchedule:
-    """The schedule of an adaptive tournament, as far as its rounds have been paired."""
+    """The schedule of a league or a cup, as far as its rounds have been paired."""
 
     file = ROUNDS_FILE
 
@@ -238,9 +242,12 @@ class RoundSchedule:
     @property
     def unpaired(self) -> int:
         """The games of the regular rounds to come."""
-        return (
-            max(0, (self._manifest.stages[-1].rounds or 0) - self.rounds.regular) * self.per_round
-        )
+        stage, cup = self._manifest.stages[-1], self._manifest.settings.cup
+        if not cup:
+            return max(0, (stage.rounds or 0) - self.rounds.regular) * self.per_round
+        players = len(stage.players)
+        matches = stage.rounds * (players // 2) if stage.rounds else players - 1
+        return (matches * stage.games // 2 - self.rounds.regular_meetings) * self.width
 
     @property
     def planned(self) -> int:

@@ -72,8 +72,8 @@ class Tournament:
 
     @cached_property
     def schedule(self) -> Schedule | RoundSchedule:
-        """Under adaptive pairing, as far as the rounds were paired when it was first asked for."""
-        if self.manifest.settings.adaptive:
+        """In a league or a cup, as far as the rounds were paired when it was first asked for."""
+        if self.manifest.settings.in_rounds:
             return RoundSchedule(self.manifest, read_rounds(self.folder, self.manifest))
         return Schedule(self.manifest)
 

@@ -29,6 +29,7 @@ from arena.report.feedback.page import check_feedback_folder, write_feedback
 from arena.report.findings import cautions, findings, record_section
 from arena.report.pseudonyms import Pseudonyms
 from arena.report.report_data import ReportData, slug_of
+from arena.report.section_cup import cup_section
 from arena.report.section_first_move import first_move_section
 from arena.report.section_play import (
     accuracy_section,
@@ -40,6 +41,7 @@ from arena.report.section_play import (
 from arena.report.section_progress import (
     curve_section,
     nights_section,
+    time_odds_section,
     tuning_section,
     versions_section,
 )
@@ -142,7 +144,9 @@ def _document(data: ReportData, numbers: GameNumbers, curve: CurveLines | None) 
         sections = [
             *([curve_section(data, *curve)] if curve else []),
             tuning_section(games),
+            cup_section(data.cup),
             ratings_section(data),
+            time_odds_section(data),
             versions_section(data),
             nights_section(data),
             first_move_section(data),

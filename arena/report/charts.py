@@ -38,10 +38,11 @@ from arena.stats.ratings import AT_LEAST, AT_MOST
 from arena.stats.sample import Codes, Mask
 from mill_common.words import escape_controls
 from mill_engine.drawing import layout
-from mill_engine.endings import ENDINGS, FORFEITS, HUMAN_ENDINGS
+from mill_engine.endings import ENDINGS, Decider
 from mill_engine.variant import Variant
 
 _SCORES = LinearSegmentedColormap.from_list("scores", ["#e8894a", "#f3f4f6", "#4a9fd4"])
+_HATCHES = {Decider.REFEREE: "//", Decider.PLAYERS: "..", Decider.ADJUDICATOR: "xx"}
 _ENDING_COLOURS = dict(zip(ENDINGS, cycle((*SERIES, EDGE)), strict=False))
 _LABELLED_CELLS = 14  # bots
 _DASHES = ("-", "--", "-.", ":")
@@ -203,7 +204,7 @@ def endings(file: str, title: str, shares: pd.DataFrame) -> Chart:
     left = np.zeros(len(names))
     for ending in shares.columns:
         widths, colour = shares[ending].to_numpy(), _ENDING_COLOURS[ending]
-        hatch = "//" if ending in FORFEITS else ".." if ending in HUMAN_ENDINGS else ""
+        hatch = _HATCHES.get(ENDINGS[ending].decider, "")
         axes.barh(
             range(len(names)),
             widths,

@@ -4,7 +4,7 @@ Every string here is plain text; each writer escapes it in its own way.
 """
 
 import re
-from collections.abc import Iterable, Iterator, Sequence, Set
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -158,7 +158,28 @@ class Viewer(NamedTuple):
     remark: str
 
 
-Block = Table | Gallery | Heading | Text | Code | Fold | Viewer | Spark
+class TileSide(NamedTuple):
+    name: str  # or with no seed, what stands in a player's place
+    short: str = ""
+    seed: int = 0
+    points: str = ""
+    fate: str = ""  # "through", "out" or ""
+
+
+class Tile(NamedTuple):
+    """A match in a bracket."""
+
+    one: TileSide
+    other: TileSide
+    link: str
+    remark: str
+
+
+class Bracket(NamedTuple):
+    rounds: Mapping[str, Sequence[Tile]]  # by their titles; each has half the matches of the last
+
+
+Block = Bracket | Table | Gallery | Heading | Text | Code | Fold | Viewer | Spark
 
 
 def head_and_fold(table: Table, shown: int, rows: str) -> list[Block]:

@@ -41,6 +41,8 @@ def findings(data: ReportData) -> list[Finding]:
         about_bots = [Finding(match.question, answer, [("", text) for text in details])]
     else:
         about_bots = [*_best(data), *_change(data)]
+    if data.cup:
+        about_bots.insert(0, Finding("Who won?", data.cup.answer()))
     return [*about_bots, _first_move(data)]
 
 
@@ -104,7 +106,9 @@ def _first_move(data: ReportData) -> Finding:
 
 def _verdict(item: VariantData) -> list[str]:
     verdict = verdict_and_remedy(item.advantage, item.conditions)
-    sentences = [describe_starts(item.conditions), *verdict, item.conditions.describe_solved()]
+    starts = describe_starts(item.conditions)
+    sentences = [verdict[0], starts, verdict[1]] if item.conditions.sharp else [starts, *verdict]
+    sentences.append(item.conditions.describe_solved())
     return list(filter(None, sentences))
 
 
@@ -147,6 +151,10 @@ def _describe_settings(manifest: Manifest) -> str:
     parts = [f"Seed {manifest.seed}", settings.time.describe()]
     if settings.gauntlet:
         parts.append(f"a gauntlet for {listing(settings.gauntlet)}")
+    if any(player.time for player in manifest.players):
+        parts[-1] += " for bots with no time of their own"
+    if settings.adjudication.rules:
+        parts.append(f"adjudicated by {listing(settings.adjudication.rules)}")
     if settings.sandbox:
         parts.append("scripts in a sandbox")
     if settings.in_process:

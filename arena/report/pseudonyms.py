@@ -209,6 +209,7 @@ def _manifest(
             version="",
             kind=player.kind,
             options=player.options if player.kind == "builtin" else {},
+            time=player.time,
             taken=player.taken,
         )
         for player in manifest.players

@@ -16,6 +16,7 @@ from arena.report.document import Cell
 from arena.report.pseudonyms import PseudonymousGames
 from arena.stats.advantage import Advantage
 from arena.stats.present.conditions import Conditions
+from arena.stats.present.cup import CupResult
 from arena.stats.present.numbers import players
 from arena.stats.present.tables import measure, rate
 from arena.stats.progress import ratings_by_night
@@ -92,6 +93,10 @@ class ReportData:
     def grader(self) -> Grader:
         """For all the parts of a report and its feedback, which show many of the same games."""
         return Grader(remember=True)
+
+    @cached_property
+    def cup(self) -> CupResult | None:
+        return CupResult.of(self.games)
 
     @cached_property
     def listed(self) -> list[str]:

@@ -1,4 +1,4 @@
-"""Ratings along an axis: by night, by game, or against an option of the bots."""
+"""Ratings along an axis: by night, by game, or against the bots' time or one of their options."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -19,12 +19,14 @@ from arena.stats.present.ratings import describe_interval, describe_skipped, des
 from arena.stats.present.tuning import TuningResult
 from arena.stats.progress import MOST_NIGHTS, VERSION_COLUMNS, Point, ratings_by_version
 from arena.stats.ratings import stack
+from arena.stats.time_odds import Doubling, doubling, times_of
 from mill_common.words import exact, listing
 
 CURVE_COLUMNS = (
     *("variant", "series", "bot", "option", "value"),
     *("mu", "low", "high", "note", "games", "accuracy", "graded"),
 )
+_TIME_COLUMNS = ("variant", "series", "bot", "seconds", "mu", "low", "high", "note", "games")
 _HISTORY_GAMES = 20_000  # for one variant
 _HISTORY_BOTS = 60
 _NIGHTS_IN_FIGURES = 7
@@ -156,6 +158,47 @@ def versions_section(data: ReportData) -> Section:
     section.remark(["Bars are 95% intervals.", *map(describe_unconnected, found.values())])
     section.add(Gallery(drawn, "roomy"), Fold("The figures", [Table(heads, cells)]))
     return section
+
+
+def time_odds_section(data: ReportData) -> Section:
+    """For the bots that played at several times. A class's page names no bot's options."""
+    section, drawn, frames = Section("time-odds", "Rating against time"), [], []
+    turns = data.games.frame.groupby("variant", observed=True)["turns"].mean() / 2
+    for item in () if data.pseudonymous else data.variants:
+        lines = times_of(data.games, max(1, turns[item.name]))
+        points = [(name, *point) for name in lines for point in lines[name].items()]
+        rows = pd.DataFrame(points, columns=["series", "bot", "value"]).sort_values("value")
+        rows = rows.merge(item.ratings.frame[item.ratings.frame["games"] > 0], on="bot")
+        if rows.empty:
+            continue
+        where = f" in {item.title}" if len(data.variants) > 1 else ""
+        for name, seconds in lines.items():
+            section.add(Text(_describe_doubling(name, where, doubling(item.ratings, seconds))))
+        rows["value"] = [float(f"{seconds:.3g}") for seconds in rows["value"]]
+        labels = "seconds a turn", "Elo" if item.ratings.method == "elo" else "Rating"
+        drawn.append(charts.rating_curve(f"time-{item.slug}", item.title, rows, labels, {}))
+        frames.append(rows.rename(columns={"value": "seconds"})[list(_TIME_COLUMNS)])
+    if drawn:
+        section.sheets["rating-by-time"] = stack(frames, _TIME_COLUMNS)
+        section.add(Gallery(drawn, "roomy"))
+        clocks = "A clock counts as what it allows a turn in a game of average length."
+        section.remark(
+            [f"Bars are 95% intervals. The time is the limit, not what was used. {clocks}"]
+        )
+    return section
+
+
+def _describe_doubling(bot: str, where: str, worth: Doubling | None) -> str:
+    unknown = f"These games cannot tell what a doubling of {bot}'s time is worth{where}"
+    if worth is None or worth.elo is None or worth.low is None or worth.high is None:
+        return f"{unknown}."
+    interval = f"{worth.low:+z.0f} to {worth.high:+z.0f}"
+    if worth.low <= 0 <= worth.high:
+        return f"{unknown}: it may be anything from {interval} Elo."
+    return (
+        f"A doubling of {bot}'s time is worth {worth.elo:+z.0f} Elo{where} (95% interval "
+        f"{interval})."
+    )
 
 
 def tuning_section(games: GameSet) -> Section:

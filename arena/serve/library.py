@@ -98,6 +98,10 @@ class View:
         return _progress(self.count, lambda: self.games)
 
     @property
+    def is_cup(self) -> bool:
+        return bool(self.count.tournament and self.count.tournament.manifest.settings.cup)
+
+    @property
     def behind(self) -> bool:
         return self.progress.logged > len(self.games.frame)
 

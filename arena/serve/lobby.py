@@ -12,8 +12,8 @@ from starlette.exceptions import HTTPException
 from arena.human import HumanGame, open_game
 from arena.players.lookup import resolve
 from arena.players.registry import read_registry
-from arena.records.manifest import TimeControl
 from arena.records.names import variant_called
+from arena.records.time_control import TimeControl
 from arena.records.tournament import find_variant
 from arena.serve.guard import Limits
 from arena.serve.library import Library, ServeOptions

@@ -144,6 +144,7 @@ def make_app(site: Site) -> ASGIApp:
         *_exploring(""),
         Route(_SOURCE, tournament_pages.tournament),
         Route(f"{_SOURCE}/bot", tournament_pages.bot),
+        Route(f"{_SOURCE}/bracket", tournament_pages.bracket),
         Route(f"{_SOURCE}/games", tournament_pages.games),
         Route(f"{_SOURCE}/games/{{game}}", tournament_pages.game),
         *_exploring(f"{_SOURCE}/games/{{game}}"),

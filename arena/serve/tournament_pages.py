@@ -1,4 +1,4 @@
-"""The pages for reading: the tournaments, the standings, a bot, the games, and the projector."""
+"""The pages for reading: tournaments, standings, a bracket, a bot, the games and the projector."""
 
 import math
 from datetime import datetime
@@ -15,6 +15,7 @@ from arena.records.tournament import Progress
 from arena.replay import viewer
 from arena.replay.viewer import Json, games_data
 from arena.report.document import Table
+from arena.report.section_cup import cup_block, describe_block
 from arena.serve import tables as tables
 from arena.serve.library import Source, View
 from arena.serve.site import Site, game_of, number, page, render, respond, site_of, view_of
@@ -27,6 +28,7 @@ from arena.serve.tables import (
     standings,
     table_of,
 )
+from arena.stats.present.cup import CupResult
 from arena.stats.ratings import RatingTable, rating_tables
 from arena.stats.summary import (
     Record,
@@ -51,6 +53,7 @@ class Card(NamedTuple):
     about: str
     started: str = ""
     players: str = ""  # of a person's game
+    page: str = ""  # where it leads, within the source
 
 
 def home(request: Request) -> Response:
@@ -74,9 +77,8 @@ def _card(site: Site, source: Source) -> Card:
     variants = ", ".join(variant.title for variant in manifest.variants)
     started = _local_time(manifest.created)
     if source.area != PLAYED_FOLDER:
-        return Card(
-            source, progress, f"{plural(len(manifest.active), 'bot')} · {variants}", started
-        )
+        about = f"{plural(len(manifest.active), 'bot')} · {variants}"
+        return Card(source, progress, about, started, page="/bracket" * bool(manifest.settings.cup))
     own = next(player.label for player in manifest.players if player.kind == "person")
     outcome = _YOUR_RESULTS.get(records_of(count.results).get(own, Record()), "Unfinished")
     players = " – ".join(player.label for player in manifest.players)
@@ -120,6 +122,22 @@ def _latest(view: View, filters: Filters) -> Table:
         return tables.games_table(view, rows.iloc[: -_LATEST - 1 : -1], filters)
 
     return view.snapshot.memo.get(("latest", filters), table)
+
+
+def bracket(request: Request) -> Response:
+    view = view_of(request)
+
+    def link(one: str, other: str) -> str:
+        return f"{view.source.url}/games{Filters(one, other).query()}"
+
+    def rendered() -> bytes:
+        result = view.snapshot.memo.get("cup", lambda: CupResult.of(view.games))
+        if result is None:
+            raise HTTPException(404, f"{view.source.name} is no knockout or Swiss tournament.")
+        block, legend = cup_block(result, link), describe_block(result)
+        return render("bracket.html", view=view, result=result, drawn=block, legend=legend)
+
+    return respond(request, view.memo.get("bracket", rendered))
 
 
 def bot(request: Request) -> Response:

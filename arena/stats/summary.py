@@ -14,6 +14,7 @@ from arena.records.loading.game_set import GameSet
 from arena.records.log.index import ResultCounts
 from arena.records.tournament import Progress
 from arena.stats.match import count_match, sprt_of
+from arena.stats.present.numbers import halves
 from arena.stats.sample import BOTH_FAILED, OWN_OPENING, Mask, codes, flag, forfeits_on_a_board
 from mill_engine.endings import FORFEITS
 
@@ -37,8 +38,7 @@ class Record(NamedTuple):
 
     @property
     def points(self) -> str:
-        whole, half = divmod(2 * self.wins + self.draws, 2)
-        return (f"{whole:,}" if whole or not half else "") + "½" * half
+        return halves(self.wins + self.draws / 2)
 
 
 def results_in(frame: pd.DataFrame) -> ResultCounts:

@@ -88,7 +88,12 @@ def amend(
         raise UsageError(f'"{folder.name}" is still being tuned, so its games are not planned yet')
     if old.settings.match and (change.add or change.drop or change.sync):
         raise UsageError(f'"{folder.name}" is a match, whose two bots cannot change')
-    check_length(old.settings.adaptive, change.games, change.rounds)
+    if old.settings.cup and any(vars(change).values()):
+        raise UsageError(
+            f'"{folder.name}" has {old.settings.cup} pairing, whose bots and length cannot change; '
+            "start another"
+        )
+    check_length(old.settings.pairing, change.games, change.rounds)
     games, rounds = _games(old, change.games), _rounds(folder, old, change.rounds)
     lineup = Lineup(tournament)
     _drop_and_add(lineup, change, workspace, warn)
@@ -147,9 +152,10 @@ def _renew_builtins(lineup: Lineup, warn: Warn) -> None:
         if present.player.version == player.version:
             continue
         cause = f"this release has another revision of the built-in bot {player.name}"
-        if lineup.old.settings.match:
+        if lineup.old.settings.is_fixed:
             raise ArenaError(
-                f"{cause}, so the match cannot go on; start a new one, or go on with "
+                f"{cause}, so the {'match' if lineup.old.settings.match else 'tournament'} cannot "
+                "go on; start a new one, or go on with "
                 f"mill-arena {lineup.old.arena_version}"
             )
         warn(f"{cause}, which enters as a new player; the old one is retired, and its games stay")
@@ -239,7 +245,7 @@ def describe_changed(lineup: Lineup, workspace: Path) -> list[str]:
         f"{'plays as it was' if one else 'play as they were'}."
     )
     advice = f" `arena resume --sync` enters the new {'version' if one else 'versions'}."
-    return [text if lineup.old.settings.match else text + advice]
+    return [text if lineup.old.settings.is_fixed else text + advice]
 
 
 def _changed(lineup: Lineup, workspace: Path) -> Iterator[_Update]:

@@ -30,7 +30,7 @@ class RunForecast:
     bots: int
     games: int  # of one round, for a league that plays until its budget is spent
     per_round: bool
-    at_most: bool  # whether a test or a newcomer's rating may end the run with fewer games
+    at_most: bool  # whether a test, a newcomer's rating or a decided match may spare some
     workers: int
     turns: int  # of a game between random players
     seconds: float  # if the games are that long
@@ -135,5 +135,8 @@ def _usual_turns(manifest: Manifest, variant: Variant) -> float:
 
 def _thinking(manifest: Manifest, turns: float) -> float:
     """The seconds that two of the players may use in a game of that length, on average."""
-    times = map(manifest.settings.time_for, manifest.active)
+    players = manifest.active
+    if manifest.settings.gauntlet:
+        players = [side for pairing in manifest.pairings(manifest.stages[-1]) for side in pairing]
+    times = map(manifest.settings.time_for, players)
     return 2 * fmean(control.most_seconds(turns / 2) for control in times)

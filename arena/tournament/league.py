@@ -1,7 +1,7 @@
 """Adaptive pairing: each round, bots meet those whom the games so far put beside them."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 from statistics import median_low
 
@@ -11,72 +11,33 @@ from arena.records.game import RESULTS
 from arena.records.loading.game_file import read_tournament
 from arena.records.log.index import count_results
 from arena.records.log.reader import IdSet
-from arena.records.manifest import LOG_FILE, MAX_GAMES, Manifest
-from arena.records.schedule import Round, Rounds, RoundSchedule, derive_seed, read_rounds
+from arena.records.manifest import MAX_GAMES, Manifest
+from arena.records.schedule import Round, Rounds, derive_seed
 from arena.stats.fit import PRIOR_WIDTHS, SKILL_SD, Cells, Fit, Floats, Model
-from arena.tournament.referee import MeetingNumbers
-from mill_common.errors import ArenaError
+from arena.tournament.in_rounds import InRounds
 
 # Games by variant, White, Black (indices into the manifest) and result (into game.RESULTS).
 Counts = Counter[tuple[int, int, int, int]]
 
 
-class League:
-    """`logged` are the games that the log holds at the outset."""
-
+class League(InRounds):
     def __init__(self, folder: Path, manifest: Manifest, logged: IdSet) -> None:
-        self._manifest = manifest
-        self._catching_up = False
-        self.rounds = read_rounds(folder, manifest)
-        self.schedule = RoundSchedule(manifest, self.rounds)
-        if logged.highest > self.schedule.last_id:
-            raise ArenaError(
-                f"{folder / LOG_FILE} holds game {logged.highest}, but {self.rounds.path} plans "
-                f"only {self.schedule.last_id:,}; restore that file from a copy"
-            )
+        super().__init__(folder, manifest, logged)
         self._counts: Counts = _count(folder, manifest) if logged else Counter()
-        self._missing = [gap for ids in self.schedule.wanted() for gap in logged.gaps(ids)]
-        self._open = sum(map(len, self._missing))  # games that are paired and not yet logged
-        self.done = sum(map(len, self.schedule.wanted())) - self._open  # at the outset
 
     @property
     def status(self) -> str:
-        return "newcomers catch up" if self._catching_up else f"round {self.rounds.regular:,}"
+        return "newcomers catch up" if self.rounds.catching_up else f"round {self.rounds.regular:,}"
 
     def games_left(self) -> tuple[int, int]:
-        """Those that are sure to be played, and the most that newcomers may get besides.
-
-        With no last round, no further regular round is counted.
-        """
+        """Newcomers may get more. With no last round, no further regular round is counted."""
         sure = self._open + self.schedule.unpaired
         owed = owed_meetings(self._manifest, self.rounds)
         if owed and not sure and not self._next(endless=False):
             owed = {}
         return sure, sum(owed.values()) * self.schedule.width
 
-    def numbers(self, endless: bool) -> Iterator[range | None]:
-        """The `MeetingNumbers` of the games to play, and None while a round's results are awaited.
-
-        Only if `endless` does a league with no last round get further regular ones.
-        """
-        numbers, schedule = MeetingNumbers(self._manifest), self.schedule
-        spans = self._missing
-        while True:
-            for span in spans:
-                for meeting, ids in schedule.meetings(span):
-                    yield numbers.of(meeting, ids)
-            while self._open:
-                yield None
-            if not (new := self._next(endless)):
-                return
-            first = schedule.last_id + 1
-            self.rounds.store(new)
-            self._catching_up = new.catch_up
-            spans = [range(first, schedule.last_id + 1)]
-            self._open = len(spans[0])
-
     def record(self, results: Iterable[tuple[int, str]]) -> None:
-        """Takes the id and the result of games that were logged."""
         for game_id, result in results:
             self._counts[(*self.schedule.indices(game_id), RESULTS.index(result))] += 1
             self._open -= 1

@@ -1,8 +1,9 @@
-"""What is prescribed at the start of a pair: random turns, or a line from a file of openings.
+"""What is prescribed at the start of a pair: random turns, sharp ones, or a line from a file.
 
 It is the same for every pairing, unless it is varied.
 """
 
+import random
 from collections.abc import Sequence
 from functools import lru_cache
 
@@ -11,11 +12,18 @@ from arena.records.manifest import Manifest
 from arena.records.schedule import Fixture, derive_seed
 from mill_common.errors import UsageError
 from mill_engine import bits
+from mill_engine.color import Color
 from mill_engine.position import Position
+from mill_engine.search.api import search
 from mill_engine.search.policy import Policy
 from mill_engine.variant import Variant
 
 BALANCED_OPENINGS = 1000  # how many are drawn and stored, so that no worker needs the solution
+SHARP_OPENINGS = 500  # stored too, so that they outlast changes to the search
+_RANDOM_FIRST, _RANDOM_LATER = 2, 0.12  # a sharp opening's first turns, and the share of its others
+_GLANCE, _LOOK = 200, 3000  # the nodes that choose a turn of it, and that judge its end
+_NEARLY_LEVEL = 0.15  # how far the score there may be from one half
+_MOST_MISSES = 300  # in a row, after which a small game is taken to have no more
 _ATTEMPTS = 100_000
 _TRIAL_ATTEMPTS = 1000
 _NO_OPENING = Opening()
@@ -83,3 +91,46 @@ def balanced_openings(
     if not kept:
         raise UsageError(f"--balanced-openings: no such opening of {variant.name} is a known draw")
     return tuple(kept)
+
+
+def sharp_openings(variant: Variant, seed: int) -> tuple[str, ...]:
+    """Lines to different positions, two thirds through the placing, that a search finds level.
+
+    Before that point luck has much say, and after it too little is left to decide. Choosing by the
+    tables did no better: see `docs/internals/statistics.md`.
+    """
+    start = Position.start(variant)
+    length = max(4, 2 * sum(map(start.in_hand, Color)) // 3)
+    chance = random.Random(derive_seed(seed, variant.name, "sharp"))
+    seen: set[Position] = set()
+    kept: list[str] = []
+    misses = 0
+    while len(kept) < SHARP_OPENINGS and misses < _MOST_MISSES:
+        moves, end = _plausible_line(start, length + chance.getrandbits(1), chance)
+        misses += 1
+        if end.outcome is None and end not in seen:
+            seen.add(end)
+            if abs(search(end, nodes=_LOOK, seed=0).score - 0.5) <= _NEARLY_LEVEL:
+                kept.append(" ".join(moves))
+                misses = 0
+    if not kept:
+        raise UsageError(
+            f"--sharp-openings finds no level position of {variant.name} after {length} turns; "
+            "use --opening-turns"
+        )
+    return tuple(kept)
+
+
+def _plausible_line(
+    position: Position, turns: int, chance: random.Random
+) -> tuple[list[str], Position]:
+    moves: list[str] = []
+    while len(moves) < turns and position.outcome is None:
+        draw, legal = chance.getrandbits(64), position.legal_moves()
+        if len(moves) < _RANDOM_FIRST or chance.random() < _RANDOM_LATER:
+            move = legal[draw % len(legal)]
+        else:
+            move = search(position, nodes=_GLANCE, seed=draw).move
+        position = position.play(move)
+        moves.append(str(move))
+    return moves, position

@@ -15,26 +15,35 @@ from arena.players.entrants import Entrant, have_same_code, with_labels
 from arena.players.lookup import resolve
 from arena.players.names import BotObject
 from arena.players.registry import read_registry
+from arena.records.cup import most_swiss_rounds, usual_rounds
 from arena.records.importing.importer import read_openings
 from arena.records.manifest import (
     FLAGS,
     MANIFEST_FILE,
     MAX_GAMES,
     SHORT_HASH,
+    SWISS,
     Manifest,
     Player,
     Stage,
     as_flag,
     read_manifest,
 )
-from arena.records.schedule import Schedule, read_rounds
-from arena.records.tournament import RESULTS_FOLDER, dated_names, find_variant, refuse_namesakes
-from arena.tournament.openings import balanced_openings, check_random_openings
+from arena.records.schedule import Schedule, derive_seed, read_rounds
+from arena.records.tournament import (
+    RESULTS_FOLDER,
+    dated_names,
+    find_tournament,
+    find_variant,
+    refuse_namesakes,
+)
+from arena.tournament.adjudicator import plan_adjudication
+from arena.tournament.openings import balanced_openings, check_random_openings, sharp_openings
 from arena.tournament.preflight import Preflight
 from arena.tournament.request import ROUNDS, TournamentOptions, Warn
 from arena.version import __version__
 from mill_common.errors import ArenaError, UsageError, describe_error
-from mill_common.words import exact
+from mill_common.words import exact, listing, plural, some_of
 from mill_engine.catalog import CORE_VARIANTS, is_built_in
 from mill_engine.position import Position
 from mill_engine.search.policy_bot import COPY
@@ -59,10 +68,17 @@ def plan_tournament(
     has_budget: bool = False,
 ) -> Plan:
     name = request.name or _free_name(workspace)
+    seeded: list[Entrant] = []
+    if request.source is not None:
+        from arena.tournament.finalists import finalists  # which needs pandas
+
+        earlier = find_tournament(request.source, workspace)
+        request, seeded = request.following(earlier.manifest), finalists(earlier, request.top, warn)
     variants = _variants(request.variants or CORE_VARIANTS, workspace)
     left_out: dict[str, str] = {}
-    entrants, champions = _entrants(request, workspace, left_out if preflight else None)
+    entrants, champions = _entrants(request, seeded, workspace, left_out if preflight else None)
     seed = request.seed
+    adjudication = plan_adjudication(request.usual_rules, request.named_rules, variants)
     openings = _openings(request, variants, seed, workspace, warn)
     unfit = preflight.unfit(entrants, request.settings(), variants) if preflight else {}
     left_out |= {entrants[at].player.name: reason for at, reason in unfit.items()}
@@ -72,16 +88,15 @@ def plan_tournament(
     players = tuple(entrant.player for entrant in entrants)
     labels = tuple(player.label for player in players)
     check_lineup(labels, champions)
-    rounds = request.rounds
-    if request.settings().adaptive and not (rounds or has_budget):
-        rounds = ROUNDS
+    rounds = _rounds(request, len(players), has_budget)
     stage = Stage(players=labels, games=request.games, rounds=rounds)
+    settings = request.settings(filter(labels.__contains__, champions))
     manifest = Manifest(
         name=name,
         created=datetime.now(UTC).isoformat(),
         arena_version=__version__,
         seed=seed,
-        settings=request.settings(filter(labels.__contains__, champions)),
+        settings=replace(settings, adjudication=adjudication),
         variants=variants,
         players=players,
         stages=(stage,),
@@ -90,9 +105,34 @@ def plan_tournament(
         same_code=request.settings().check and have_same_code(*entrants),
     )
     folder = workspace / RESULTS_FOLDER / name
-    return Plan(
-        folder, finish_plan(manifest, folder, workspace), entrants, describe_sides(manifest)
-    )
+    notes = [*describe_sides(manifest), *_describe_seeds(manifest), *_describe_rules(manifest)]
+    return Plan(folder, finish_plan(manifest, folder, workspace), entrants, notes)
+
+
+def _rounds(request: TournamentOptions, players: int, has_budget: bool) -> int | None:
+    settings = request.settings()
+    if settings.cup != SWISS:
+        return request.rounds or (ROUNDS if settings.adaptive and not has_budget else None)
+    if (request.rounds or 0) > (most := most_swiss_rounds(players)):
+        raise UsageError(
+            f"a Swiss of {players} bots has at most {plural(most, 'round')}, as more could force "
+            "a pairing to repeat; lower --rounds, or play a round robin"
+        )
+    return request.rounds or usual_rounds(players)
+
+
+def _describe_seeds(manifest: Manifest) -> list[str]:
+    seeds = [f"{seed}. {player.label}" for seed, player in enumerate(manifest.players, 1)]
+    return [f"Seeds: {some_of(seeds, 16)}."] if manifest.settings.cup else []
+
+
+def _describe_rules(manifest: Manifest) -> list[str]:
+    adjudication = manifest.settings.adjudication
+    if not adjudication.rules:
+        return []
+    unsolved = [one.name for one in manifest.variants if one.name not in adjudication.solved]
+    but = f"; there are no tables for {listing(unsolved)}" * bool(adjudication.solved and unsolved)
+    return [f"Games are adjudicated by {listing(adjudication.rules)}{but}."]
 
 
 def describe_sides(manifest: Manifest) -> list[str]:
@@ -114,7 +154,7 @@ def check_lineup(active: Sequence[str], champions: Sequence[str]) -> None:
 
 def finish_plan(manifest: Manifest, folder: Path, workspace: Path) -> Manifest:
     """Checks the last stage's size, and makes `command` repeat that stage."""
-    if not manifest.settings.adaptive and Schedule(manifest).planned > MAX_GAMES:
+    if not manifest.settings.in_rounds and Schedule(manifest).planned > MAX_GAMES:
         raise UsageError(f"a tournament has at most {MAX_GAMES:,} games; lower --games")
     return replace(manifest, command=repeat_command(manifest, folder, workspace))
 
@@ -150,14 +190,21 @@ def try_to_enter(spec: str, workspace: Path) -> Entrant | str:
 
 
 def _entrants(
-    request: TournamentOptions, workspace: Path, left_out: dict[str, str] | None
+    request: TournamentOptions,
+    seeded: Sequence[Entrant],
+    workspace: Path,
+    left_out: dict[str, str] | None,
 ) -> tuple[list[Entrant], list[str]]:
-    """All the bots, and the labels of those of the gauntlet.
+    """All the bots, the `seeded` ones first, and the labels of those of the gauntlet.
 
     If there is `left_out`, it takes the registered bots whose files cannot be had.
     """
-    entrants = []
-    for spec in request.bots or [*read_registry(workspace), *DEFAULT_OPPONENTS]:
+    entrants, specs = list(seeded), list(request.bots)
+    if request.takes_registry:
+        specs = [*read_registry(workspace), *DEFAULT_OPPONENTS]
+        if request.settings().cup:  # seeds by lot, and not by the alphabet
+            specs.sort(key=lambda spec: derive_seed(request.seed, "lot", str(spec)))
+    for spec in specs:
         if request.bots or left_out is None or not isinstance(spec, str):
             entrants.append(enter(spec, workspace))
         elif isinstance(found := try_to_enter(spec, workspace), str):
@@ -191,6 +238,8 @@ def _openings(
 ) -> dict[str, tuple[str, ...]]:
     listed = {} if request.openings is None else _book(workspace / request.openings, variants, warn)
     settings = request.settings()
+    if settings.sharp_openings:
+        return {variant.name: sharp_openings(variant, seed) for variant in variants}
     turns = settings.opening_turns
     for variant in variants if turns else ():
         check_random_openings(variant, turns, seed)
@@ -240,14 +289,15 @@ def repeat_command(manifest: Manifest, folder: Path, workspace: Path = Path()) -
         rounds = stage.rounds or read_rounds(folder, manifest).regular
         words += ["--pairing", "adaptive", *(["--rounds", str(rounds)] if rounds else [])]
     else:
-        words += ["--games", str(stage.games)]
+        words += ["--games", str(stage.games), *["--pairing", settings.cup] * bool(settings.cup)]
+        words += ["--rounds", str(stage.rounds)] if stage.rounds else []
     variants = [_variant_word(variant, source) for variant in manifest.variants]
     if variants != list(CORE_VARIANTS):
         words += [word for spec in variants for word in ("--variant", spec)]
     words += ["--seed", str(manifest.seed)]
     for label in filter(specs.__contains__, settings.gauntlet):
         words += ["--gauntlet", specs[label]]
-    if manifest.openings and not settings.opening_turns:
+    if manifest.has_own_book:
         words += ["--openings", (path / MANIFEST_FILE).as_posix()]
     words += _flags(manifest)
     if settings.check:
@@ -258,12 +308,11 @@ def repeat_command(manifest: Manifest, folder: Path, workspace: Path = Path()) -
 def _flags(manifest: Manifest) -> list[str]:
     """The settings that differ from what the rest of the command implies."""
     settings = manifest.settings
-    book = MANIFEST_FILE if manifest.openings and not settings.opening_turns else None
-    pairing = "adaptive" if settings.adaptive else None
+    book = MANIFEST_FILE if manifest.has_own_book or settings.sharp_openings else None
     implied = TournamentOptions(
-        bots=("a", "b"), match=settings.match, openings=book, pairing=pairing
+        bots=("a", "b"), match=settings.match, openings=book, pairing=settings.pairing
     ).settings()
-    words = settings.time.flags()
+    words = [*settings.time.flags(), *settings.adjudication.flags()]
     for keyword, item in FLAGS.items():
         value = getattr(settings, item.name)
         if value != getattr(implied, item.name) and value is not False:

@@ -17,6 +17,7 @@ from arena.records.game import Game, Opening, loser_of, name_of
 from arena.records.manifest import MAX_GAMES, Manifest
 from arena.records.pgn_writer import format_game
 from arena.records.schedule import Fixture, Meeting, meeting_fixture
+from arena.tournament.adjudicator import Adjudicator
 from arena.tournament.openings import opening_of
 from arena.tournament.round_robin import PlayOrder
 from mill_engine.color import OUTCOMES, Color, Outcome
@@ -36,13 +37,22 @@ class Referee:
         self._starts = {variant.name: Position.start(variant) for variant in manifest.variants}
         self._duel = lru_cache(maxsize=16)(Duel)
         self._time_tags = {one.label: settings.time_for(one).tag for one in manifest.players}
+        self._adjudicators = {
+            variant.name: judge
+            for variant in manifest.variants
+            if (judge := Adjudicator(settings.adjudication, variant)).rules
+        }
 
     def play(self, fixture: Fixture) -> Game:
         seats = self._roster.seat(fixture.white), self._roster.seat(fixture.black)
         opening = opening_of(self._manifest, fixture)
         if type(seats[0]) is BuiltinSeat and type(seats[1]) is BuiltinSeat:
             white, black = seats[0].policy(fixture.variant), seats[1].policy(fixture.variant)
-            if white.instant and black.instant and not self._settings.record_turns:
+            if (
+                white.instant
+                and black.instant
+                and not (self._settings.record_turns or self._adjudicators)
+            ):
                 return self._play_in_engine(fixture, opening, white, black)
         attempt = 1
         while True:
@@ -80,7 +90,8 @@ class Referee:
             start = opening.first_position(fixture.variant)
         white = Driver(seats[0], self._settings.time_for(fixture.white))
         black = Driver(seats[1], self._settings.time_for(fixture.black))
-        loop = GameLoop(white, black, self._settings.record_turns)
+        judge = self._adjudicators.get(fixture.variant.name)
+        loop = GameLoop(white, black, self._settings.record_turns, judge.begin() if judge else None)
         comment, failure = "", None
         try:
             outcome = loop.play(start, opening.moves, fixture.seed)
@@ -102,6 +113,8 @@ class Referee:
         outcome: Outcome,
         times: list[float],
     ) -> Game:
+        control = self._time_tags[fixture.white.label]
+        blacks = self._time_tags[fixture.black.label]
         return Game(
             id=fixture.id,
             variant=fixture.variant,
@@ -119,7 +132,8 @@ class Referee:
             opening_turns=len(opening.moves),
             white_time=times[0],
             black_time=times[1],
-            time_control=self._time_tags[fixture.white.label],
+            time_control=control,
+            black_time_control="" if blacks == control else blacks,
         )
 
 
@@ -172,7 +186,7 @@ class GamesJob:
                 for fixture in numbers.fixtures(chunk):
                     game = referee.play(fixture)
                     count += 1
-                    if manifest.settings.adaptive:
+                    if manifest.settings.in_rounds:
                         batch.results.append((game.id, game.result))
                     if self.keep:
                         batch.games.append(game)
@@ -192,7 +206,7 @@ class GamesJob:
 
 
 class MeetingNumbers:
-    """Numbers that tell a worker all about a game of an adaptive round.
+    """Numbers that tell a worker all about a game that was paired in a round.
 
     Workers get the manifest once, and outlive the rounds so that their bots stay loaded. A number
     therefore holds the game's meeting as well as its id, as its digits.
@@ -217,7 +231,7 @@ class MeetingNumbers:
 
 def work_numbers(manifest: Manifest) -> PlayOrder | MeetingNumbers:
     """What a job's numbers stand for. With two bots and fixed pairings, they are the games' ids."""
-    return MeetingNumbers(manifest) if manifest.settings.adaptive else PlayOrder(manifest)
+    return MeetingNumbers(manifest) if manifest.settings.in_rounds else PlayOrder(manifest)
 
 
 def _note(batch: PlayedGames, game: Game, color: Color, text: str) -> None:

@@ -6,6 +6,7 @@ import re
 import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from copy import copy
 from dataclasses import dataclass, replace
 from datetime import timedelta
 from pathlib import Path
@@ -13,7 +14,21 @@ from typing import Any
 
 from arena import system
 from arena.players.names import AnyBot, BotObject, is_object
-from arena.records.manifest import FLAGS, MAX_GAMES, Flag, Settings, TimeControl, as_flag
+from arena.records.adjudication import USUAL_TURNS, read_rules
+from arena.records.manifest import (
+    ADAPTIVE,
+    CUPS,
+    FLAGS,
+    MAX_GAMES,
+    PAIRINGS,
+    ROUND_ROBIN,
+    SWISS,
+    Flag,
+    Manifest,
+    Settings,
+    as_flag,
+)
+from arena.records.time_control import TimeControl
 from arena.records.tournament import Variants
 from arena.tournament.contest import Contest, read_contest
 from mill_common import checks
@@ -39,8 +54,9 @@ MATCH_GAMES = 200
 MOST_MATCH_GAMES = 10_000  # with a sequential test
 MARGIN = 20  # the Elo that a gate lets a bot lose
 ROUNDS = 20  # of adaptive pairing without a budget
-OPENING_TURNS = 4  # of a match, and of adaptive pairing
-PAIRINGS = ("round-robin", "adaptive")
+OPENING_TURNS = 4  # of a match, and of any pairing in rounds
+MOST_CUP_GAMES = 10_000  # in one match
+_INHERITED = ("time", "start_time", "memory_mb", "sandbox", "forbidden")  # through --from
 
 Bots = AnyBot | Iterable[AnyBot]
 Warn = Callable[[str], None]
@@ -142,7 +158,7 @@ class TournamentOptions:
         games: int | None = None,
         name: str | None = None,
         seed: int | None = None,
-        move_time: float | None = None,
+        move_time: float | str | None = None,
         clock: str | None = None,
         openings: PathLike | None = None,
         gauntlet: Bots | None = None,
@@ -153,6 +169,10 @@ class TournamentOptions:
         pairing: str | None = None,
         rounds: int | None = None,
         contest: PathLike | None = None,
+        from_: PathLike | None = None,
+        top: int | None = None,
+        adjudicate: bool | None = None,
+        adjudicate_by: Texts | None = None,
         **flags: Any,
     ) -> None:
         self.contest = Contest() if contest is None else _read_contest(contest)
@@ -170,15 +190,24 @@ class TournamentOptions:
         self.openings = None if openings is None else checks.text("--openings", openings)
         self.gauntlet = bots_of("--gauntlet", gauntlet)
         values = dict(_read_flag(key, value) for key, value in flags.items())
-        values["forbidden"] = self.contest.forbidden
-        values["time"] = TimeControl.of(move_time, clock)
-        adaptive = (
-            pairing is not None and checks.choice("--pairing", pairing, PAIRINGS) == "adaptive"
-        )
-        check_length(adaptive, games, rounds)
-        if (match or adaptive) and not self.openings:
+        if contest is not None:
+            values["forbidden"] = self.contest.forbidden
+        if (move_time, clock) != (None, None):
+            values["time"] = TimeControl.of(move_time, clock)
+        self._given = {key for key, value in values.items() if value is not False}
+        self.source = None if from_ is None else checks.text("--from", from_)
+        self.top = None if top is None else checks.whole("--top", top, 2, MAX_GAMES)
+        is_adjudicated = adjudicate is not None and checks.switch("adjudicate", adjudicate)
+        self.usual_rules = USUAL_TURNS if is_adjudicated else {}
+        self.named_rules = read_rules(adjudicate_by)
+        pairing = checks.choice("--pairing", ROUND_ROBIN if pairing is None else pairing, PAIRINGS)
+        adaptive, in_rounds = pairing == ADAPTIVE, pairing != ROUND_ROBIN
+        values["cup"] = pairing if pairing in CUPS else ""
+        check_length(pairing, games, rounds)
+        has_book = self.openings or values.get("sharp_openings")
+        if (match or in_rounds) and not has_book:
             values.setdefault("opening_turns", OPENING_TURNS)
-        if adaptive and (self.openings or values["opening_turns"]):
+        if in_rounds and (has_book or values["opening_turns"]):
             values["vary_openings"] = True
         check = checks.switch("check", check)
         bounds = _read_test(sprt, check, margin)
@@ -189,6 +218,21 @@ class TournamentOptions:
         self.games = 2 if adaptive else usual if games is None else even_games(games)
         self.rounds = None if rounds is None else checks.whole("--rounds", rounds, 1, MAX_GAMES)
         self._check_together(limits_memory="memory_mb" in values)
+
+    @property
+    def takes_registry(self) -> bool:
+        """Whether it names no bot, and so plays all that are registered."""
+        return not self.bots and self.source is None
+
+    def following(self, earlier: Manifest) -> "TournamentOptions":
+        """With that tournament's variants and limits, where no flag or contest gives others."""
+        kept = {key: getattr(earlier.settings, key) for key in set(_INHERITED) - self._given}
+        if self._settings.in_process:
+            kept["sandbox"] = False
+        request = copy(self)
+        request.variants = self.variants or list(earlier.variants)
+        request._settings = replace(self._settings, **kept)
+        return request
 
     def settings(self, gauntlet: Iterable[str] = ()) -> Settings:
         """`gauntlet` has the labels that its bots were given."""
@@ -201,18 +245,29 @@ class TournamentOptions:
             raise UsageError(f"{flag} needs each bot in its own process; leave out --in-process")
         if self.openings and settings.opening_turns:
             raise UsageError("--openings and --opening-turns do not go together; choose one")
-        if not (self.openings or settings.opening_turns):
+        if settings.sharp_openings and (
+            self.openings or settings.opening_turns or settings.balanced_openings
+        ):
+            raise UsageError(
+                "--sharp-openings chooses the openings itself, so it takes no --openings, "
+                "--opening-turns or --balanced-openings"
+            )
+        if self.top is not None and self.source is None:
+            raise UsageError("--top takes the best bots of a tournament; name that with --from")
+        if settings.cup and self.games > MOST_CUP_GAMES:
+            raise UsageError(f"a {settings.cup} match has at most {MOST_CUP_GAMES:,} --games")
+        if not (self.openings or settings.opening_turns or settings.sharp_openings):
             if settings.balanced_openings:
                 raise UsageError(
                     "--balanced-openings filters --opening-turns or --openings; give one"
                 )
             if settings.vary_openings:
                 raise UsageError("--vary-openings varies --opening-turns or --openings; give one")
-        if settings.match and (len(self.bots) != 2 or self.gauntlet):
+        if settings.match and (len(self.bots) != 2 or self.gauntlet or self.source):
             raise UsageError("a match has two bots, and no gauntlet")
-        if settings.adaptive and (settings.match or self.gauntlet):
+        if settings.in_rounds and (settings.match or self.gauntlet):
             raise UsageError(
-                "--pairing adaptive picks the pairings, so it takes no gauntlet or match"
+                f"--pairing {settings.pairing} picks the pairings, so it takes no gauntlet or match"
             )
         if settings.sprt and not settings.match:
             flag = "--check" if settings.check else "--sprt"
@@ -238,12 +293,15 @@ class Change:
         self.sync = checks.switch("sync", sync)
 
 
-def check_length(adaptive: bool, games: int | None, rounds: int | None) -> None:
-    """Refuses the measure of length that belongs to the other kind of pairing."""
-    if adaptive and games is not None:
+def check_length(pairing: str, games: int | None, rounds: int | None) -> None:
+    """Refuses the measure of length that belongs to another kind of pairing."""
+    if pairing == ADAPTIVE and games is not None:
         raise UsageError("adaptive pairing has no --games per pairing; give --rounds or --budget")
-    if not adaptive and rounds is not None:
-        raise UsageError("--rounds goes with --pairing adaptive; a round robin has --games")
+    if pairing not in (ADAPTIVE, SWISS) and rounds is not None:
+        raise UsageError(
+            f"--rounds goes with --pairing adaptive or swiss; a {pairing.replace('-', ' ')} has "
+            "--games"
+        )
 
 
 def even_games(games: object) -> int:

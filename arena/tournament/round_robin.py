@@ -18,7 +18,7 @@ _LONGEST_SPAN = 100_000  # places that are looked at before any is handed out
 
 
 class RoundRobin:
-    """A gauntlet or a match too. `League` is its twin for adaptive pairing."""
+    """A gauntlet or a match too. `InRounds` is its twin for leagues and cups."""
 
     status = ""
 

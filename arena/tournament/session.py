@@ -23,6 +23,7 @@ from arena.records.pgn_writer import format_game
 from arena.records.tournament import RESULTS_FOLDER, Tournament, find_tournament
 from arena.tournament.amend import amend
 from arena.tournament.bot_logs import BotLogs
+from arena.tournament.in_rounds import CupRounds, InRounds
 from arena.tournament.plan import Plan, plan_tournament
 from arena.tournament.preflight import Preflight
 from arena.tournament.referee import GamesJob, PlayedGames, work_numbers
@@ -37,7 +38,6 @@ from mill_engine.endings import FORFEITS
 
 if TYPE_CHECKING:
     from arena.stats.match import MatchTally
-    from arena.tournament.league import League
 
 OnProgress = Callable[[int, str], None]  # the games done, and a word on how things stand
 _HOW_TO_DROP = " `arena resume --drop BOT` retires a bot that is in the tournament."
@@ -49,8 +49,8 @@ _AT_ONCE = 10_000  # logged games that a resumed match reads before it counts th
 class Session:
     """A tournament whose writer's lock is held.
 
-    `done` counts towards `total`. With adaptive pairing, up to `extra` more games may go to
-    newcomers; and if the league is `endless`, it plays on until the budget is spent.
+    `done` counts towards `total`. Up to `extra` more games may go to a league's newcomers, or to
+    a knockout's tie-breaks. A league that is `endless` plays on until the budget is spent.
     """
 
     def __init__(self, plan: Plan, log: Log, execution: Execution) -> None:
@@ -76,7 +76,7 @@ class Session:
 
     @property
     def has_games_left(self) -> bool:
-        if self.manifest.settings.adaptive:
+        if self.manifest.settings.in_rounds:
             return self.endless or any(self.matchmaker.games_left())
         return self.done < self.total
 
@@ -129,8 +129,10 @@ class Session:
         return left
 
 
-def matchmaker_for(plan: Plan, logged: IdSet) -> "RoundRobin | League":
+def matchmaker_for(plan: Plan, logged: IdSet) -> RoundRobin | InRounds:
     """What hands out the games that the log lacks."""
+    if plan.manifest.settings.cup:
+        return CupRounds(plan.folder, plan.manifest, logged)
     if not plan.manifest.settings.adaptive:
         return RoundRobin(plan.manifest, logged)
     from arena.tournament.league import League  # which needs SciPy
@@ -141,7 +143,7 @@ def matchmaker_for(plan: Plan, logged: IdSet) -> "RoundRobin | League":
 def plan_new(request: TournamentOptions, execution: Execution, preflight: Preflight) -> Plan:
     """A league goes on without the bots that cannot start; any other run is refused."""
     has_budget, workspace = execution.budget is not None, execution.workspace
-    is_league = request.settings().adaptive or (has_budget and not request.bots)
+    is_league = request.settings().adaptive or (has_budget and request.takes_registry)
     if request.name:
         _check_free(workspace / RESULTS_FOLDER / request.name)
     plan = plan_tournament(
@@ -155,7 +157,7 @@ def plan_rest(old: Tournament, change: Change, execution: Execution, preflight: 
     settings = old.manifest.settings
     is_league = settings.adaptive or change.sync
     plan = amend(old, change, execution.workspace, preflight.warn, preflight if is_league else None)
-    preflight.check(plan.manifest, plan.entrants, "" if settings.match else _HOW_TO_DROP)
+    preflight.check(plan.manifest, plan.entrants, "" if settings.is_fixed else _HOW_TO_DROP)
     return plan
 
 

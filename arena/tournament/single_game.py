@@ -9,7 +9,7 @@ from arena.players.names import AnyBot
 from arena.players.seat import Forfeit
 from arena.players.standalone import open_bot
 from arena.records.game import Game
-from arena.records.manifest import TimeControl
+from arena.records.time_control import TimeControl
 from arena.records.tournament import find_variant
 from mill_common import checks
 from mill_engine.position import Position

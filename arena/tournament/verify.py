@@ -3,10 +3,13 @@
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
+from arena.records.cup import Cup
 from arena.records.game import Game
 from arena.records.loading.game_set import GameSet
+from arena.records.schedule import ROUNDS_FILE, RoundSchedule
 from arena.records.tournament import Tournament
 from arena.stats.summary import shortfalls
+from arena.tournament.adjudicator import Adjudicator, MissingTablesError
 from arena.tournament.openings import opening_of
 
 FAULT_COLUMNS = ("source", "id", "fault")
@@ -16,7 +19,7 @@ class Verification(NamedTuple):
     games: int
     turns: int
     faults: list[dict[str, Any]]  # a row for each wrong game
-    notes: list[str]  # about games that are still to be played, which are no fault
+    notes: list[str]  # about games that are still to be played, and checks that cannot be made
 
 
 def verify(games: GameSet, progress: Callable[[int], None] = lambda _done: None) -> Verification:
@@ -41,6 +44,12 @@ def verify(games: GameSet, progress: Callable[[int], None] = lambda _done: None)
         "`arena resume` plays the rest."
         for _, left, _ in (shortfalls(games) if len(games.paths) == 1 and not faults else ())
     ]
+    for source, plan in plans.items():
+        notes += [f"Not checked: {reason}." for reason in plan.unchecked]
+        if game_id := plan.departure(games, source):
+            fault = f"{ROUNDS_FILE} has other pairings from here on than the results give"
+            place = f"{games.paths[source]}, game {game_id}"
+            faults.append({"source": source, "id": game_id, "fault": f"{place}: {fault}"})
     return Verification(len(frame), int(frame["turns"].sum()), faults, notes)
 
 
@@ -50,6 +59,21 @@ class _PlanCheck:
         self._manifest = tournament.manifest
         self._names = names
         self._schedule = tournament.schedule
+        self._adjudicators: dict[str, Adjudicator] = {}
+        self.unchecked: list[str] = []
+        for variant in self._manifest.variants:
+            try:
+                judge = Adjudicator(self._manifest.settings.adjudication, variant)
+                self._adjudicators[variant.name] = judge
+            except MissingTablesError as error:
+                self.unchecked.append(str(error))
+
+    def departure(self, games: GameSet, source: int) -> int | None:
+        """The first game of a cup that is not paired as the results before it demand."""
+        if not self._manifest.settings.cup or not games.has_all_variants(source):
+            return None
+        assert isinstance(self._schedule, RoundSchedule)
+        return Cup(self._manifest, games.scores(source)).departure(self._schedule.rounds)
 
     def fault(self, game: Game) -> str | None:
         """The first thing in which a game is not the one planned under its id."""
@@ -58,7 +82,7 @@ class _PlanCheck:
             return f"{plan} plans no game with this id"
         fixture = self._schedule.fixture(game.id)
         opening = opening_of(self._manifest, fixture)
-        variant = game.variant.name
+        variant, time_for = game.variant.name, self._manifest.settings.time_for
         if variant.startswith(f"{fixture.variant.name}@"):  # another source has other such rules
             variant = fixture.variant.name
         for what, logged, planned in (
@@ -69,7 +93,14 @@ class _PlanCheck:
             ("the pair", game.pair, (game.id + 1) // 2),
             ("the seed", game.seed, fixture.seed),
             ("the opening", str(game.opening), str(opening)),
+            ("White's time", game.time_control, time_for(fixture.white).tag),
+            (
+                "Black's time",
+                game.black_time_control or game.time_control,
+                time_for(fixture.black).tag,
+            ),
         ):
             if logged != planned:
                 return f"{what} is {logged or 'none'}, but {plan} plans {planned or 'none'}"
-        return None
+        judge = self._adjudicators.get(fixture.variant.name)
+        return judge.fault(game) if judge else None

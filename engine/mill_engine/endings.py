@@ -8,6 +8,7 @@ class Decider(Enum):
     DRAW_RULE = auto()  # ours, which games from elsewhere may play past
     REFEREE = auto()  # a forfeit
     PLAYERS = auto()
+    ADJUDICATOR = auto()  # ours, by a rule that the tournament has chosen
     ARBITER = auto()  # another arena, which may also rule a game drawn
 
 
@@ -47,6 +48,18 @@ class Ending(Enum):
         "Adjudication", "adjudication", "the game was adjudicated")
     UNFINISHED = ("unfinished", Decider.PLAYERS, None,
         "Unfinished", "unfinished", "")
+    SCORE_DRAW = ("score-draw", Decider.ADJUDICATOR, False,
+        "Adjudicated a draw by the scores", "adjudicated: level scores",
+        "adjudicated, as both bots and the referee found the game level")
+    SCORE_WIN = ("score-win", Decider.ADJUDICATOR, True,
+        "Adjudicated a win by the scores", "adjudicated: won by the scores",
+        "adjudicated, as both bots and the referee found {loser} lost")
+    TABLE_DRAW = ("table-draw", Decider.ADJUDICATOR, False,
+        "Adjudicated a draw by the tables", "adjudicated: drawn by the tables",
+        "adjudicated, as the tables had long shown a draw")
+    TABLE_WIN = ("table-win", Decider.ADJUDICATOR, True,
+        "Adjudicated a win by the tables", "adjudicated: won by the tables",
+        "adjudicated, as the tables had long shown {loser} lost")
     # fmt: on
 
     def __init__(
@@ -71,6 +84,7 @@ BOARD_ENDINGS = _tags(Decider.BOARD, Decider.DRAW_RULE)
 DRAW_RULES = _tags(Decider.DRAW_RULE)
 FORFEITS = _tags(Decider.REFEREE)
 HUMAN_ENDINGS = _tags(Decider.PLAYERS)
+ADJUDICATED = _tags(Decider.ADJUDICATOR)
 # What the PGN standard, cutechess and fastchess write, where it is not our own word.
 FOREIGN_TAGS = {
     "time forfeit": Ending.TIMEOUT,

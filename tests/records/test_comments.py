@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 
 from arena.records.loading.game_set import turns_frame
 from arena.records.loading.sources import load_games
-from arena.records.manifest import TimeControl
 from arena.records.pgn_writer import format_game
 from arena.records.syntax import MAX_GAME_SIZE, format_notes, parse_notes
+from arena.records.time_control import TimeControl
 from logged import forfeit, logged_game, write_tournament
 
 VALUES = st.booleans() | st.integers() | st.floats(allow_nan=False) | st.text()

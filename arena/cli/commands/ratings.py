@@ -30,6 +30,7 @@ from arena.cli.output import (
 
 if TYPE_CHECKING:
     from arena.records.loading.game_set import GameSet
+    from arena.stats.present.cup import CupResult
     from arena.stats.ratings import RatingTable
 
 _SPLIT = (
@@ -51,6 +52,18 @@ _COLUMNS = {
     ),
     "first-move": (Column("points"), _COUNTED, _SCORE, Column("expected", spec="s"), *_EQUAL),
 }
+_KNOCKOUT = [
+    *map(Column, ("round", "bot")),
+    Column("score", spec="s"),
+    *map(Column, ("against", "decided")),
+]
+_SWISS = [
+    Column("rank", "#", "d"),
+    Column("bot"),
+    Column("points", spec="g"),
+    Column("buchholz", "Buchholz", "g"),
+    Column("game_points", "in single games", "g"),
+]
 _SPARE = {
     "variant": ("solved", "first_wins", "draws", "second_wins"),
     "strength": ("solved", "ratings", "counted"),
@@ -100,6 +113,7 @@ def print_standings(
 ) -> None:
     """As CSV or JSON, standard output holds only rows, and the sentences go to standard error."""
     from arena.stats.present import ratings as words
+    from arena.stats.present.cup import CupResult
     from arena.stats.present.tables import rate
     from arena.stats.ratings import CROSS_COLUMNS, RATING_COLUMNS
 
@@ -123,6 +137,19 @@ def print_standings(
         explain([best, *words.rating_remarks(table, games)], output_format)
     scale = words.describe_scale(tables) if tables else ""
     explain([words.describe_unfinished(games), scale], output_format, gap=False)
+    if cup := CupResult.of(games):
+        _print_cup(cup, output_format)
+
+
+def _print_cup(result: "CupResult", output_format: str) -> None:
+    if output_format == "table":
+        rows, columns = result.standing_rows(), _SWISS
+        if result.cup.is_knockout:
+            rows, columns = result.bracket_lines(), _KNOCKOUT
+        say()
+        print_rows(rows, columns)
+        say()
+    explain([result.describe_rules(), f"Who won? {result.answer()}"], output_format)
 
 
 def _print_table(table: "RatingTable", heading: str, cross_table: bool) -> None:

@@ -17,6 +17,7 @@ from arena.cli.options import (
 )
 from arena.cli.output import Column, explain, note, print_rows, progress, warn
 from arena.cli.terminal import Terminated, unwinding_on_signals
+from arena.records.manifest import PAIRINGS
 from arena.records.tournament import Tournament, command_for, find_tournament
 from arena.tournament.request import MARGIN, Change, Execution, TournamentOptions
 from mill_common.errors import ArenaError
@@ -36,17 +37,26 @@ _STATUS = {"yes": 0, "passed": 0, "no": 3, "worse": 3, "undecided": 4, "forfeits
 )
 @click.option(
     "--pairing",
-    type=click.Choice(("round-robin", "adaptive"), case_sensitive=False),
+    type=click.Choice(PAIRINGS, case_sensitive=False),
     help="adaptive pairs bots of like strength, round by round, which ranks many bots in fewer "
-    "games.  [default: round-robin]",
+    "games. knockout and swiss play matches of --games, with the bots seeded as they are named.  "
+    "[default: round-robin]",
 )
 @click.option(
     "--rounds",
     type=int,
     metavar="N",
-    help="Rounds of adaptive pairing, each a pair of games per bot and variant.  "
-    "[default: 20, or as many as --budget allows]",
+    help="Rounds of a Swiss, or of adaptive pairing, where each is a pair of games per bot and "
+    "variant.  [default: a knockout's; 20, or as many as --budget allows]",
 )
+@click.option(
+    "--from",
+    "from_",
+    metavar="NAME",
+    shell_complete=complete_source,
+    help="Take this tournament's current bots, seeded by rating, and its variants and limits.",
+)
+@click.option("--top", type=int, metavar="N", help="Take only its best N bots.")
 @click.option(
     "--gauntlet",
     multiple=True,
@@ -61,8 +71,9 @@ def run_command(**options: Any) -> None:
     """Play a tournament, print the standings and write the report.
 
     BOT is a registered name, a built-in name, or a script's path, with any options after a colon:
-    alphabeta:depth=6. An earlier version is NAME@TOURNAMENT, NAME@HASH or NAME@git:REV. With no
-    BOT, the registered bots play with random, greedy, mcts and alphabeta.
+    alphabeta:depth=6, or mybot:move-time=10ms for a time of its own. An earlier version is
+    NAME@TOURNAMENT, NAME@HASH or NAME@git:REV. With no BOT, the registered bots play with random,
+    greedy, mcts and alphabeta.
     """
     running = Running.take_from(options)
     running.start(TournamentOptions(**options))
@@ -323,6 +334,8 @@ def _describe_size(session: "Session") -> str:
     left = session.total - session.done + session.extra
     most = "at most " if left and (manifest.settings.sprt or session.extra) else ""
     size = f"{most}{plural(left, 'game')} to play"
+    if manifest.settings.cup and session.extra:
+        size = f"{plural(left - session.extra, 'game')} to play, and any tie-breaks"
     if manifest.settings.adaptive and not left:
         more = "--budget or --rounds plays" if manifest.is_open_ended else "a higher --rounds plays"
         return f"{size} ({more} more)"

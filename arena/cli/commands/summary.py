@@ -44,7 +44,7 @@ def print_summary(games: GameSet, folder: Path, output_format: str, method: str)
     else:
         is_league = manifest.settings.adaptive or bool(manifest.later_nights)
         print_standings(games, output_format, method, current=is_league)
-        if output_format == "table":
+        if output_format == "table" and not manifest.settings.cup:
             _print_first_move(games, folder)
     _print_forfeits(games, folder, output_format)
     return verdict if manifest.settings.sprt else ""

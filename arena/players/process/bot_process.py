@@ -44,6 +44,7 @@ class BotLimits:
     sandbox: Sandbox | None = None
     output_bytes: int = 64 * 1024  # what is kept of one game's output
     record_turns: bool = False
+    record_scores: bool = False  # of a built-in bot's notes, that one alone
     writable: bool = False  # its own folder, in the sandbox
     check_every: float = 0.1  # seconds between checks of a bot whose turns are all quick
     awake: set[_Freezable] = field(default_factory=set)

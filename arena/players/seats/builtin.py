@@ -11,7 +11,8 @@ from arena.players.names import BUILTIN_BOTS, split_options, with_options
 from arena.players.process.bot_process import BotLimits
 from arena.players.script.loader import load_module
 from arena.players.seat import GameStart, Seat
-from arena.players.turn import TurnReply, TurnRequest
+from arena.players.turn import Notes, TurnReply, TurnRequest
+from arena.records.adjudication import SCORE_DIGITS
 from mill_common.errors import InputError, UsageError
 from mill_common.words import did_you_mean, shorten
 from mill_engine.search.policy import Policy
@@ -77,8 +78,13 @@ class BuiltinSeat(Seat):
         began = timer()
         move = self._policy.move(turn.position, self._start.seed, len(turn.moves), seconds)
         spent = min(INSTANT if self._policy.instant else turn.limit, timer() - began)
-        notes = self._policy.notes() if self._limits.record_turns else None
-        return TurnReply(str(move), spent, notes)
+        return TurnReply(str(move), spent, self._notes())
+
+    def _notes(self) -> Notes | None:
+        if self._limits.record_turns:
+            return dict(self._policy.notes())
+        score = self._policy.notes().get("score") if self._limits.record_scores else None
+        return None if score is None else {"score": round(float(score), SCORE_DIGITS)}
 
     def close(self) -> None:
         self._policies.clear()

@@ -63,6 +63,7 @@ class Roster:
             sandbox,
             output_bytes=(settings.log_mb << 20) // 16,
             record_turns=settings.record_turns,
+            record_scores=settings.adjudication.reads_scores,
         )
         self._in_process = settings.in_process
         self._scratch = scratch

@@ -14,7 +14,7 @@ from mill_common.words import did_you_mean, shorten
 from mill_engine.catalog import get_variant
 from mill_engine.color import Color
 from mill_engine.position import Position, afresh
-from mill_engine.search.policy_bot import COPY, Options, fair_share
+from mill_engine.search.policy_bot import ANY_BOTS_OPTIONS, COPY, Options, fair_share
 from mill_engine.variant import Variant, special_rules
 
 TIME_OPTION = "time"  # seconds a search; ours, and not passed to the engine
@@ -65,7 +65,8 @@ class UciSeat(ProgramSeat):
             if found := _OPTION.match(line):
                 self._known[found[1].lower()] = found[1], found[2] or ""
         for key, value in self.player.options.items():
-            if key in (TIME_OPTION, COPY):
+            is_ours = key in ANY_BOTS_OPTIONS and key.lower() not in self._known
+            if is_ours or key in (TIME_OPTION, COPY):
                 continue
             if key.lower() not in self._known:
                 hint = did_you_mean(key, (name for name, _ in self._known.values()))

@@ -38,7 +38,15 @@ from mill_common.errors import ArenaError, InputError, UsageError
 from mill_common.words import fold, shorten
 from mill_engine.catalog import CORE_VARIANTS, get_variant, has_open_name, is_built_in
 from mill_engine.color import Outcome
-from mill_engine.endings import BOARD_ENDINGS, DRAW_RULES, ENDINGS, FOREIGN_TAGS, FORFEITS, Ending
+from mill_engine.endings import (
+    ADJUDICATED,
+    BOARD_ENDINGS,
+    DRAW_RULES,
+    ENDINGS,
+    FOREIGN_TAGS,
+    FORFEITS,
+    Ending,
+)
 from mill_engine.errors import VariantError
 from mill_engine.position import Position
 from mill_engine.variant import Variant
@@ -246,7 +254,8 @@ class Importer:
             opening_turns=opening_turns,
             white_time=seconds(tags.get("whitetime")),
             black_time=seconds(tags.get("blacktime")),
-            time_control=tags.get("timecontrol", "").strip("?"),
+            time_control=tags.get("whitetimecontrol", tags.get("timecontrol", "")).strip("?"),
+            black_time_control=tags.get("blacktimecontrol", "").strip("?"),
             comment=comment,
             turn_comments=turn_comments,
         )
@@ -306,7 +315,9 @@ def _ending(record: WrittenGame, outcome: Outcome | None) -> tuple[str, str]:
         raise RecordError(f"the Termination tag says {stated}, but the game is not over")
     if result == UNFINISHED:
         return result, "unfinished"
-    if stated in (*FORFEITS, Ending.ADJUDICATION.tag):
+    if stated in ADJUDICATED and ENDINGS[stated].has_loser == (result == DRAW):
+        raise RecordError(f"the result is {result}, which does not go with {stated}")
+    if stated in (*FORFEITS, *ADJUDICATED, Ending.ADJUDICATION.tag):
         return result, stated
     if result == DRAW and outcome:
         return result, outcome.reason

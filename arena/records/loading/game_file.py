@@ -131,7 +131,8 @@ def _game(
         opening_turns=whole_number(tags.get("OpeningTurns")) or 0,
         white_time=seconds(tags.get("WhiteTime")),
         black_time=seconds(tags.get("BlackTime")),
-        time_control=unescape(tags.get("TimeControl", "")),
+        time_control=unescape(tags.get("WhiteTimeControl", tags.get("TimeControl", ""))),
+        black_time_control=unescape(tags.get("BlackTimeControl", "")),
         comment=comment,
         turn_comments=turn_comments,
     )

@@ -133,6 +133,11 @@ class GameSet:
     def has_all_variants(self, source: int) -> bool:
         return not Counter(self.manifests[source].variants) - Counter(self.variants.values())
 
+    def scores(self, source: int = 0) -> dict[int, float]:
+        """White's, by the id of each of that source's games."""
+        own = self.frame[self.frame["source"] == source]
+        return dict(zip(own["id"].tolist(), own["score"].tolist(), strict=True))
+
     def game(self, row: int) -> Game:
         """The game at this label of the frame's index."""
         [game] = self.games([row])

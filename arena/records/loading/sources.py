@@ -20,7 +20,7 @@ from arena.records.tournament import VariantLike, find_source, find_variant
 from mill_common import checks
 from mill_common.errors import UsageError
 from mill_common.words import did_you_mean, fold, plural, shorten
-from mill_engine.endings import ENDINGS, FORFEITS
+from mill_engine.endings import ADJUDICATED, ENDINGS, FORFEITS, Ending
 from mill_engine.variant import Variant
 
 Chosen = list[NDArray[np.intp]]  # for each file, the rows to keep
@@ -255,6 +255,8 @@ def _terminations(word: str) -> Sequence[str]:
     known = {fold(name): (name,) for name in (*ENDINGS, UNKNOWN)}
     if fold(word) == "forfeit":
         return FORFEITS
+    if fold(word) == Ending.ADJUDICATION.tag:
+        return (Ending.ADJUDICATION.tag, *ADJUDICATED)
     if fold(word) not in known:
         raise _unknown("termination", word, (*ENDINGS, "forfeit"))
     return known[fold(word)]

@@ -82,6 +82,9 @@ def describe_verdict(advantage: Advantage, conditions: Conditions) -> str:
 
 def verdict_and_remedy(advantage: Advantage, conditions: Conditions) -> tuple[str, str]:
     """The remedy is what would tell, and is empty where these games do."""
+    if conditions.sharp:
+        remedy = "To tell, play games without --sharp-openings, and look at them alone."
+        return "These games cannot tell: they began well after the first move.", remedy
     if advantage.finding != UNKNOWN:
         return _describe_finding(advantage), ""
     why, remedy = _why_unknown(advantage, conditions)
@@ -190,6 +193,11 @@ def describe_play(advantage: Advantage, conditions: Conditions) -> str:
 
 def describe_starts(conditions: Conditions) -> str:
     """Nothing unless the starts were such that the figure is not one of the game itself."""
+    if conditions.sharp:
+        return (
+            "Sharp openings are chosen to be level, so the figures say nothing about the start of "
+            "the game."
+        )
     if conditions.balanced:
         return (
             "The openings were balanced: only drawn ones were kept, which removes first-move "

@@ -38,6 +38,7 @@ class Conditions:
     prescribed: bool  # whether any game had an opening
     set_up: int  # the games from set positions
     balanced: bool
+    sharp: bool
     solved: str | None  # "win", "draw" or "loss" for the first player
     solved_by: str | None
 
@@ -59,6 +60,7 @@ class Conditions:
             prescribed=bool(opened.any()),
             set_up=set_up,
             balanced=any(item and item.settings.balanced_openings for item in manifests.values()),
+            sharp=any(item and item.settings.sharp_openings for item in manifests.values()),
             solved=known.value if known else None,
             solved_by=known.solved_by if known else None,
         )
@@ -107,13 +109,15 @@ class Conditions:
         advice = f"{openings} (--opening-turns) may bring more decisive games."
         if self.balanced:
             advice = "Openings that are not balanced may bring more decisive games."
+        if self.sharp:
+            advice = ""
         if self.solved != "draw":
             return advice
         lopsided = self.prescribed and not self.balanced
         return (
             f"{variant.title} is a draw with perfect play{credit_for(self.solved_by)}, so a win "
             f"needs a mistake{' or a lopsided opening' if lopsided else ''}. {advice}"
-        )
+        ).rstrip()
 
     @property
     def more_openings(self) -> str:
@@ -123,7 +127,7 @@ class Conditions:
             return ""
         if varying_helps(manifest):
             return "play again with --vary-openings, which gives each pairing its own"
-        if manifest.openings and not manifest.settings.opening_turns:
+        if manifest.has_own_book:
             return "play again with a longer list of openings, or with --opening-turns"
         return "play again with more games or more --opening-turns"
 
@@ -131,6 +135,8 @@ class Conditions:
         """The command that plays about so many times the games, if one tournament holds them."""
         manifest = self.games.manifests.get(self.sources[0])
         if not manifest or len(self.sources) > 1 or manifest.has_person or manifest.settings.sprt:
+            return ""
+        if manifest.settings.cup:
             return ""
         folder = self.games.paths[self.sources[0]].parent
         command = command_for("resume", folder)
@@ -189,6 +195,8 @@ def _policy(manifest: Manifest | None, variant: Variant, opened: bool) -> str:
         return "openings as recorded" if opened else "no recorded openings"
     settings, parts = manifest.settings, []
     if book := manifest.openings.get(variant.name):
+        if settings.sharp_openings:
+            return "a list of " + plural(len(book), "sharp opening")
         parts.append("a list of " + plural(len(book), "opening"))
     if settings.opening_turns:
         parts.append(plural(settings.opening_turns, "random opening turn"))

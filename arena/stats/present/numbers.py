@@ -59,3 +59,9 @@ def score_and_interval(score: float, low: float, high: float) -> tuple[str, str]
 def span(low: float, high: float) -> str:
     """`20.5 to 31.0`, or one number if both read the same."""
     return " to ".join(dict.fromkeys([f"{low:z.1f}", f"{high:z.1f}"]))
+
+
+def halves(points: float) -> str:
+    """As in `3½`."""
+    whole, half = divmod(round(2 * points), 2)
+    return (f"{whole:,}" if whole or not half else "") + "½" * half

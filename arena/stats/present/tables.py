@@ -8,6 +8,7 @@ from arena.records.loading.game_set import GameSet, RenamedGames
 from arena.stats.advantage import (
     ADVANTAGE_COLUMNS,
     MOVE_COLUMNS,
+    NEITHER,
     STRENGTH_COLUMNS,
     Advantage,
     advantages,
@@ -71,12 +72,15 @@ def advantage_frame(
         if by == "variant":
             verdict = describe_verdict(item, conditions)
             rows = pd.DataFrame([item.row() | {"verdict": verdict} | solved])
+            rows = rows.assign(favours=NEITHER) if conditions.sharp else rows
         elif by == "strength":
             rows = item.by_strength(rated[item.variant]).assign(**solved)
         else:
             rows = _by_first_move(games, item, conditions, rated[item.variant])
         bots, openings = ", ".join(item.sample.bots), conditions.openings
-        rows = rows.assign(bots=bots, openings=openings, balanced=conditions.balanced)
+        rows = rows.assign(
+            bots=bots, openings=openings, balanced=conditions.balanced or conditions.sharp
+        )
         frames.append(rows if by == "variant" else rows.assign(variant_p_holm=item.row()["p_holm"]))
     own = ((*ADVANTAGE_COLUMNS, "verdict"), STRENGTH_COLUMNS, MOVE_COLUMNS)[BREAKDOWNS.index(by)]
     return stack(frames, (*own, *_CONTEXT, *["variant_p_holm"] * (by != "variant")))

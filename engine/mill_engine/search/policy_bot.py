@@ -17,6 +17,8 @@ from mill_engine.variant import Variant
 from mill_engine.variant_keys import TRUTH_WORDS
 
 COPY = "copy"  # any bot takes this option, which only makes it a player of another name
+MOVE_TIME, CLOCK = "move-time", "clock"  # and these, which give it a time of its own
+ANY_BOTS_OPTIONS = (COPY, MOVE_TIME, CLOCK)
 MIN_TIME = 0.001  # the range of a `time` option, in seconds
 MAX_TIME = 86_400
 
@@ -58,9 +60,9 @@ class Options:
     def __init__(self, given: Mapping[str, str], *known: str) -> None:
         self._given = given
         for key in given:
-            if key not in known and key != COPY:
+            if key not in known and key not in ANY_BOTS_OPTIONS:
                 listed = f"; the options are {', '.join(known)}" if known else "; it takes none"
-                hint = did_you_mean(key, known) or listed
+                hint = did_you_mean(key, (*known, MOVE_TIME)) or listed
                 raise InputError(f'no option named "{shorten(key)}"{hint}')
 
     def __contains__(self, key: str) -> bool:
