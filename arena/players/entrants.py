@@ -30,7 +30,7 @@ from arena.players.registry import Registration, described
 from arena.players.source_code import without_comments
 from arena.records.manifest import SHORT_HASH, Player
 from arena.records.time_control import TimeControl
-from mill_common.errors import ArenaError, InputError, UsageError
+from mill_common.errors import ArenaError, UsageError
 from mill_common.words import shorten
 from mill_engine.search.policy_bot import CLOCK, COPY, MOVE_TIME
 
@@ -54,7 +54,7 @@ class Entrant:
         is_users = self.player.kind != "builtin"
         try:
             time = TimeControl.among(named | dict(options), need_units=is_users)
-        except InputError as error:
+        except UsageError as error:
             raise UsageError(f"{name}: {error}") from None
         unheeded = tuple(
             f"{name} has the tournament's time, and only gets {key} as an option; a time of its "

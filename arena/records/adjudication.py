@@ -11,9 +11,9 @@ from mill_engine.endings import Ending
 # The turns in a row, of both sides, for which each must hold. `benchmarks/sharp.py` measures them.
 USUAL_TURNS = {
     Ending.SCORE_DRAW.tag: 10,
-    Ending.SCORE_WIN.tag: 8,
+    Ending.SCORE_WIN.tag: 4,
     Ending.TABLE_DRAW.tag: 30,
-    Ending.TABLE_WIN.tag: 20,
+    Ending.TABLE_WIN.tag: 24,
 }
 BY_SCORES = (Ending.SCORE_DRAW.tag, Ending.SCORE_WIN.tag)
 BY_TABLES = (Ending.TABLE_DRAW.tag, Ending.TABLE_WIN.tag)

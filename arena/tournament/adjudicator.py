@@ -1,7 +1,8 @@
 """Ends a game whose rest would tell nothing, for the referee and again for `verify`.
 
-A bot's score is only its consent. No verdict is given unless our own search reaches it too, and
-the tables where they are consulted. Stored games depend on every detail here.
+A score counts only against the bot that noted it: as its consent to a draw, or to a loss. No
+verdict is given unless our own search reaches it too, and the tables where they are consulted.
+Stored games depend on every detail here.
 """
 
 from collections import Counter
@@ -19,13 +20,12 @@ from mill_engine.solving.api import how_to_build, oracle_for
 from mill_engine.solving.tablebase import Tablebase
 from mill_engine.variant import Variant
 
-_CROWDED = 5  # pieces for each side; with fewer, even good bots lose drawn positions
-_LEVEL, _DEAD_LEVEL = 0.08, 0.02  # how far a score may be from one half: if crowded, and if not
-_SURE = 0.97
+_CROWDED = 5  # pieces for each side; with fewer, even good bots let wins and draws slip
+_HOPELESS = 0.03
 _SECOND_LOOK = 5000  # nodes
-_LEEWAY = 0.03  # for its score, beyond what the bots' may be
 _NEAR = 6  # turns to the winner's next removal, or to the end
 _DRAWN = 0.5  # a verdict is White's score
+_Claim = tuple[str, float]  # a rule, and its verdict
 
 
 class MissingTablesError(ArenaError):
@@ -70,7 +70,7 @@ class Adjudicator:
             for rule, turns in adjudication.rules.items()
             if self._tables or rule in BY_SCORES
         }
-        self._runs = Counter[tuple[str, float]]()
+        self._runs = Counter[_Claim]()
 
     def begin(self) -> Callable[[Position, object], Outcome | None]:
         """For a new game: the verdict after each turn that leaves it open, given a noted score."""
@@ -79,30 +79,28 @@ class Adjudicator:
 
     def _after(self, position: Position, score: object) -> Outcome | None:
         fewest = min(len(position.pieces(color)) + position.in_hand(color) for color in Color)
-        fewest = fewest if self._removes else _CROWDED
+        crowded = fewest >= _CROWDED or not self._removes
         is_placed = not any(map(position.in_hand, Color))
-        exact, stretch = self._exact(position) if is_placed and fewest > 3 else (None, 0)
-        noted = None
+        exact, stretch = self._exact(position) if is_placed and crowded else (None, 0)
+        claims = set[_Claim]()
         if isinstance(score, int | float) and not isinstance(score, bool) and 0 <= score <= 1:
-            whites = _for_white(position.turn.opponent, round(score, SCORE_DIGITS))
-            noted = _by_score(position, whites, fewest)
-        found = {}
-        if noted is not None:
-            found[(Ending.SCORE_DRAW if noted == _DRAWN else Ending.SCORE_WIN).tag] = noted
-        if exact == _DRAWN and position.quiet_turns and fewest >= _CROWDED:
-            found[Ending.TABLE_DRAW.tag] = _DRAWN
+            claims |= _conceded(position, round(score, SCORE_DIGITS), crowded)
+        if exact == _DRAWN and position.quiet_turns:
+            claims.add((Ending.TABLE_DRAW.tag, _DRAWN))
         elif exact in (0, 1) and stretch <= _NEAR:
-            found[Ending.TABLE_WIN.tag] = exact
-        self._runs = Counter({claim: self._runs[claim] + 1 for claim in found.items()})
+            claims.add((Ending.TABLE_WIN.tag, exact))
+        self._runs = Counter({claim: self._runs[claim] + 1 for claim in sorted(claims)})
         for (rule, verdict), turns in self._runs.items():
             if turns >= self.rules.get(rule, turns + 1) and (
-                rule in BY_TABLES or (_sees(position, verdict) and self._allows(position, verdict))
+                rule in BY_TABLES or self._confirms(position, verdict, crowded)
             ):
                 return Outcome({1.0: Color.WHITE, 0.0: Color.BLACK}.get(verdict), rule)
         return None
 
-    def _allows(self, position: Position, verdict: float) -> bool:
-        return self._exact(position)[0] in (None, verdict)
+    def _confirms(self, position: Position, verdict: float, crowded: bool) -> bool:
+        score = _for_white(position.turn, search(position, nodes=_SECOND_LOOK, seed=0).score)
+        margin = _level(crowded) if verdict == _DRAWN else _HOPELESS
+        return abs(score - verdict) <= margin and self._exact(position)[0] in (None, verdict)
 
     def _exact(self, position: Position) -> tuple[float | None, int]:
         if self._tables is None:
@@ -136,13 +134,17 @@ def _for_white(side: Color, score: float) -> float:
     return score if side is Color.WHITE else 1 - score
 
 
-def _by_score(position: Position, score: float, fewest: int) -> float | None:
-    """What White's score says. Against three pieces, which may fly, many a win is let slip."""
-    if position.quiet_turns and abs(score - 0.5) <= (_LEVEL if fewest >= _CROWDED else _DEAD_LEVEL):
-        return _DRAWN
-    return round(score) if fewest > 3 and max(score, 1 - score) >= _SURE else None
+def _conceded(position: Position, score: float, crowded: bool) -> set[_Claim]:
+    """The verdicts that are about as good, for the bot that has just moved, as it expects."""
+    mover, claims = position.turn.opponent, set[_Claim]()
+    if position.quiet_turns and score <= 0.5 + _level(crowded):
+        claims.add((Ending.SCORE_DRAW.tag, _DRAWN))
+    if crowded:
+        accepted = (1, 0) if score <= _HOPELESS else (1,)
+        claims |= {(Ending.SCORE_WIN.tag, _for_white(mover, own)) for own in accepted}
+    return claims
 
 
-def _sees(position: Position, verdict: float) -> bool:
-    score = _for_white(position.turn, search(position, nodes=_SECOND_LOOK, seed=0).score)
-    return abs(score - verdict) <= (_LEVEL if verdict == _DRAWN else 1 - _SURE) + _LEEWAY
+def _level(crowded: bool) -> float:
+    """How far from one half a score may be that stands for a draw."""
+    return 0.08 if crowded else 0.01

@@ -50,10 +50,10 @@ class Ending(Enum):
         "Unfinished", "unfinished", "")
     SCORE_DRAW = ("score-draw", Decider.ADJUDICATOR, False,
         "Adjudicated a draw by the scores", "adjudicated: level scores",
-        "adjudicated, as both bots and the referee found the game level")
+        "adjudicated, as neither bot nor the referee saw a lead")
     SCORE_WIN = ("score-win", Decider.ADJUDICATOR, True,
         "Adjudicated a win by the scores", "adjudicated: won by the scores",
-        "adjudicated, as both bots and the referee found {loser} lost")
+        "adjudicated, as {loser}'s own score and the referee's agreed")
     TABLE_DRAW = ("table-draw", Decider.ADJUDICATOR, False,
         "Adjudicated a draw by the tables", "adjudicated: drawn by the tables",
         "adjudicated, as the tables had long shown a draw")
