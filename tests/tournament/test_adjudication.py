@@ -21,6 +21,14 @@ LIAR = """
         context.note(score={says})
         return found.move
 """
+GOOD_AS_WHITE = """
+    import random
+    from arena import Color, search
+
+    def choose_move(position):
+        tries = position.turn is Color.WHITE
+        return search(position, depth=3).move if tries else random.choice(position.legal_moves())
+"""
 
 
 def by_id(games):
@@ -50,7 +58,7 @@ def test_the_tables_adjudicate_bots_that_note_no_score(workspace, monkeypatch):
     assert {game.termination for game in ruled} == {"table-draw", "table-win"}
     for game in ruled:
         end = game.positions()[-1]
-        worth = {"win": 1, "draw": 0.5, "loss": 0}[api.exact_value(end).value]
+        worth = {"win": 1, "draw": 0.5, "loss": 0}[api.exact_value(end)]
         whites = worth if end.turn.name == "WHITE" else 1 - worth
         assert game.result == {1: "1-0", 0.5: "1/2-1/2", 0: "0-1"}[whites]
     assert api.load("t").verify().empty
@@ -141,8 +149,9 @@ def test_sharp_openings_are_many_level_and_fixed_by_the_seed(arena):
 
 
 def test_sharp_openings_give_no_verdict_on_the_first_move(workspace):
-    options = {"variants": "three-mens-morris", "games": 2000, "sharp_openings": True, "seed": 1}
-    results = api.run_tournament(("random", "random:copy=2"), **options)
+    bot = write("white.py", GOOD_AS_WHITE)
+    options = {"variants": "three-mens-morris", "games": 100, "seed": 1, "in_process": True}
+    results = api.run_tournament((bot, f"{bot}:copy=2"), sharp_openings=True, **options)
     [row] = results.advantage().to_dict("records")
     assert row["p_holm"] < 0.01
     assert row["favours"] == "neither" and row["verdict"].startswith("These games cannot tell")
