@@ -16,7 +16,7 @@ from benchmarks.row import Row
 from benchmarks.timing import ARENA, VARIANT
 from mill_engine.catalog import get_variant
 
-CLOSE_BOTS = ((200_000, 100_000), (100_000, 50_000), (50_000, 30_000))  # alphabeta's nodes
+CLOSE_BOTS = ((100_000, 50_000), (50_000, 30_000), (20_000, 14_000))  # alphabeta's nodes
 SEEDS = (1, 2, 3)
 BOTH = ("--sharp-openings", "--adjudicate")
 _PLAYED_OUT = {"alphabeta": 1000, "mcts": 500}  # games of each against itself
@@ -38,7 +38,7 @@ def measure(workspace: Path) -> Iterator[object]:
         work = f"A verdict on {more:,} nodes against {fewer:,}"
         yield Row.at_most(0.33, work, ours, "with neither", peer, "s of CPU")
         yield f"  With both: {verdicts}. With neither: {theirs}."
-    yield _changes("alphabeta of 30,000 to 200,000 nodes", workspace, plain)
+    yield _changes("alphabeta of 14,000 to 100,000 nodes", workspace, plain)
 
 
 def _match(workspace: Path, name: str, words: Sequence[str], seed: int = 1) -> tuple[float, str]:

@@ -95,7 +95,7 @@ class Settings:
     opening_turns: int = _field(0, Flag("Start each pair with N random turns.", "N", (0, 200)))
     balanced_openings: bool = _field(False, Flag("Keep only openings that are known to be drawn."))
     sharp_openings: bool = _field(
-        False, Flag("Start each pair from a level middle game, where skill decides."), 3
+        False, Flag("Start each pair from a level position in which skill decides."), 3
     )
     vary_openings: bool = _field(False, Flag("Give each pairing openings of its own."), 2)
     gauntlet: tuple[str, ...] = ()  # the labels of the players that alone meet all the others

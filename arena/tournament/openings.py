@@ -94,13 +94,13 @@ def balanced_openings(
 
 
 def sharp_openings(variant: Variant, seed: int) -> tuple[str, ...]:
-    """Lines to different positions, two thirds through the placing, that a search finds level.
+    """Lines to different positions, halfway through the placing, that a search finds level.
 
-    Before that point luck has much say, and after it too little is left to decide. Choosing by the
-    tables did no better: see `docs/internals/statistics.md`.
+    The turns before that point add mostly luck to a game, and the next few hold most of its skill.
+    Choosing by the tables did no better: see `docs/internals/statistics.md`.
     """
     start = Position.start(variant)
-    length = max(4, 2 * sum(map(start.in_hand, Color)) // 3)
+    length = max(4, sum(map(start.in_hand, Color)) // 2)
     chance = random.Random(derive_seed(seed, variant.name, "sharp"))
     seen: set[Position] = set()
     kept: list[str] = []
