@@ -1,11 +1,14 @@
 """Arrays, batches and exact labels for training a bot.
 
 The names in `__all__` are the public interface. Each is imported on first use, so a bot that only
-needs `Encoding` loads NumPy and no more.
+needs `Encoding` loads NumPy and no more. Gymnasium learns of `Mill-v0` whenever it is imported.
 """
 
+import sys
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
+
+from mill_common.imports import AfterImport
 
 if TYPE_CHECKING:
     from arena.learn.datasets import Dataset
@@ -38,6 +41,18 @@ __all__ = [
     "env",
     "sample",
 ]
+
+
+def _register(gymnasium: Any) -> None:
+    """With no wrapper, as one would hide `action_masks`."""
+    entry_point = f"{__name__}.single_agent:SingleAgentEnv"
+    gymnasium.register("Mill-v0", entry_point, order_enforce=False, disable_env_checker=True)
+
+
+if sys.modules.get("gymnasium"):
+    _register(sys.modules["gymnasium"])
+else:
+    sys.meta_path.insert(0, AfterImport("gymnasium", _register))
 
 
 def __dir__() -> list[str]:

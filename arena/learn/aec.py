@@ -6,6 +6,7 @@ import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
+from arena.learn import rendering
 from arena.learn.encoding import Encoding
 from arena.records.tournament import VariantLike
 from mill_common.errors import UsageError
@@ -21,17 +22,11 @@ class MillEnv(AECEnv):  # type: ignore[misc]
     The game has no chance in it. Every ending is a termination, the draws by rule too.
     """
 
-    metadata: dict[str, Any] = {  # noqa: RUF012
-        "name": "mill_arena_v0",
-        "render_modes": ["ansi"],
-        "is_parallelizable": False,
-    }
+    metadata = rendering.METADATA | {"name": "mill_arena_v0", "is_parallelizable": False}
 
     def __init__(self, variant: VariantLike, render_mode: str | None = None) -> None:
         super().__init__()
-        if render_mode not in (None, "ansi"):
-            raise UsageError(f'render_mode is None or "ansi", not {render_mode!r}')
-        self.render_mode = render_mode
+        self.render_mode = rendering.checked_mode(render_mode)
         self.encoding = Encoding(variant)
         self.possible_agents = list(AGENTS.values())
         features, actions = self.encoding.feature_count, self.encoding.action_count
@@ -83,7 +78,7 @@ class MillEnv(AECEnv):  # type: ignore[misc]
         """An illegal action raises IllegalMoveError, and changes nothing."""
         if not self.agents:
             raise UsageError("the game is over; call reset()")
-        if self.terminations[self.agent_selection]:
+        if self.terminations[self.agent_selection] or self.truncations[self.agent_selection]:
             self._was_dead_step(action)
             return
         if isinstance(action, np.ndarray) and action.size == 1:
@@ -101,10 +96,12 @@ class MillEnv(AECEnv):  # type: ignore[misc]
                 self.terminations[agent] = True
                 self.infos[agent] = {"termination": outcome.reason}
             self._accumulate_rewards()
+        if self.render_mode == "human":
+            self.render()
 
-    def render(self) -> str | None:
-        """The board as text, when the turn began."""
-        return self.position.draw() if self.render_mode else None
+    def render(self) -> rendering.Rendered:
+        """The board when the turn began."""
+        return rendering.render(self.position, self.render_mode)
 
     def close(self) -> None:
         """There is nothing to free."""

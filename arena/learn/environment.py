@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 
 
 def env(variant: VariantLike, render_mode: str | None = None) -> "MillEnv":
-    """One game as a PettingZoo AEC environment. `render_mode` is None or "ansi"."""
+    """One game as a PettingZoo AEC environment. `render_mode` is as PettingZoo has it."""
     try:
         from arena.learn.aec import MillEnv
     except ModuleNotFoundError as error:

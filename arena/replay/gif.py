@@ -12,6 +12,7 @@ from arena.replay.frames import Frame, Mark
 from arena.replay.lettering import Lettering
 from mill_engine.color import Color
 from mill_engine.drawing import MARK_COLOR, Spot, layout, mat_tiles
+from mill_engine.position import Position
 from mill_engine.variant import Variant
 
 _ZOOM = 2  # drawn this much larger and then reduced, as Pillow does not smooth shapes
@@ -46,6 +47,14 @@ def animate(game: Game, mat: bool = False, estimate: bool = False) -> bytes:
         for frame in frames
     )
     return b"".join(_encoded(pictures, [_TURN_MS] * len(game.moves) + [_END_MS]))
+
+
+def board_picture(position: Position) -> Image.Image:
+    """The board alone."""
+    picture = _Board(position.variant, False, _TOP + _WIDTH).draw(
+        playback.frame_at(0, position, None)
+    )
+    return picture.crop((0, _TOP, _WIDTH, _TOP + _WIDTH)).reduce(_ZOOM)
 
 
 def _encoded(pictures: Iterator[Image.Image], durations: Sequence[int]) -> Iterator[bytes]:

@@ -55,33 +55,58 @@ cdef class Encoder:
 cdef class SteppedGames:
     cdef object variant
     cdef Encoder encoder
-    cdef int count, side, opening_turns, tries
+    cdef int count, total, side, opening_turns, tries
+    cdef bint outside, restarts
     cdef Policy opponent
     cdef MutablePosition start
     cdef list games, arrays
     cdef int* pendings
     cdef int* moves
     cdef int* sides
+    cdef int* listed
+    cdef int* unplayed
     cdef uint64_t* draws
 
     @cython.locals(slot=int)
     cpdef reset(self, uint64_t seed)
 
+    @cython.locals(slot=int)
+    cpdef begin_anew(self)
+
     @cython.locals(slot=int, game=MutablePosition)
+    cpdef list list_waiting(self)
+
+    @cython.locals(slot=int)
+    cdef void _list_all(self) noexcept
+
+    @cython.locals(row=int, slot=int, game=MutablePosition)
     cpdef int check(self, const int64_t[::1] actions) except -2
 
-    @cython.locals(slot=int, move=int, actor=int, game=MutablePosition)
-    cpdef step(self, float[::1] rewards, uint8_t[::1] done)
+    @cython.locals(row=int, slot=int, move=int, own=int, has_side=bint, game=MutablePosition)
+    cpdef step(self, float[::1] rewards, uint8_t[::1] endings, float[:, ::1] finals)
 
-    @cython.locals(slot=int, pending=int, game=MutablePosition)
+    @cython.locals(state=bits.State[1], index=int)
+    cdef void _write_last(
+        self, float[:, ::1] out, int slot, MutablePosition game, bint swapped
+    ) noexcept
+
+    @cython.locals(row=int, slot=int, pending=int, game=MutablePosition)
     cpdef show(self, float[:, ::1] observations, uint8_t[:, ::1] masks, int8_t[::1] players)
 
     @cython.locals(index=int, game=MutablePosition)
     cpdef tuple state(self, int slot)
 
-    @cython.locals(turns=int, waits=bint, _=int)
+    @cython.locals(slot=int, index=int, game=MutablePosition)
+    cpdef tuple save(self)
+
+    @cython.locals(slot=int, game=MutablePosition, board=uint64_t)
+    cpdef restore(self, list arrays, list saved)
+
     cdef _begin(self, int slot, MutablePosition game)
+
+    @cython.locals(turns=int, waits=bint, _=int)
+    cdef _deal(self, int slot, MutablePosition game)
 
     cdef _reply(self, int slot, MutablePosition game)
 
-    cdef uint64_t _draw(self, int slot) noexcept
+    cpdef uint64_t draw(self, int slot) noexcept

@@ -17,7 +17,7 @@ from typing import Any
 
 from mill_common.errors import InputError
 from mill_engine import bits
-from mill_engine.notation import names
+from mill_engine.notation import FrozenState, names
 from mill_engine.playout import MutablePosition
 from mill_engine.position import Position, from_state
 from mill_engine.search.policy import Policy
@@ -176,70 +176,138 @@ class Encoder:
 class SteppedGames:
     """Many games that advance by one action each, making no Python object per game.
 
-    Each slot plays one game after another. Without an `opponent` the caller plays both sides. A
-    slot has a stream of random numbers of its own, and the opponent forgets between turns, so what
-    happens in one slot has no bearing on another.
+    Each slot plays one game after another, or without `restarts` keeps a finished one. A slot has
+    a stream of random numbers of its own, and the opponent forgets between turns, so what happens
+    in one slot has no bearing on another.
+
+    The caller plays both sides, or one: against the `opponent`, or against one `outside`, whose
+    actions go through `check` and `step` too, once `list_waiting` has picked its slots.
     """
 
     def __init__(
-        self, start: Position, count: int, opponent: Policy | None, side: int, opening_turns: int
+        self,
+        start: Position,
+        count: int,
+        opponent: Policy | None,
+        side: int,
+        opening_turns: int,
+        outside: bool = False,
+        restarts: bool = True,
     ) -> None:
         self.variant = start.variant
         self.encoder = Encoder(start.variant)
-        self.count = count
+        self.count = self.total = count
         self.opponent = opponent
         self.side = side
         self.opening_turns = opening_turns
+        self.outside = outside
+        self.restarts = restarts
         self.tries = START_TRIES
         self.start = MutablePosition(start)
         self.games = [MutablePosition(start) for _ in range(count)]
-        self.arrays = [array(kind, [0]) * count for kind in "iiiQ"]
+        self.arrays = [array(kind, [0]) * count for kind in "iiiiiQ"]
         self.pendings = bits.ints(self.arrays[0])
         self.moves = bits.ints(self.arrays[1])  # what `check` made of the actions
         self.sides = bits.ints(self.arrays[2])  # the caller's, against an opponent
-        self.draws = bits.words(self.arrays[3])  # the last random number
+        self.listed = bits.ints(self.arrays[3])  # the first `total` are the slots to act in
+        self.unplayed = bits.ints(self.arrays[4])  # 1 until the caller has acted in that game
+        self.draws = bits.words(self.arrays[5])  # the last random number
+        self._list_all()
 
     def reset(self, seed: int) -> None:
         for slot in range(self.count):
             self.draws[slot] = bits.stream(seed, slot)
             self.sides[slot] = (slot + 1) % 2
+        self.begin_anew()
+
+    def begin_anew(self) -> None:
+        """Each slot goes on to its next game."""
+        self._list_all()
+        for slot in range(self.count):
             self.pendings[slot] = bits.NO_MOVE
             self._begin(slot, self.games[slot])
 
-    def check(self, actions: Any) -> int:
-        """The first slot whose action is illegal, or -1. It changes no game."""
+    def list_waiting(self) -> list[int]:
+        """Picks the slots where the opponent outside is to act; or all, and then returns none."""
+        self.total = 0
         for slot in range(self.count):
             game = self.games[slot]
-            self.moves[slot] = self.encoder.advance(game.state, self.pendings[slot], actions[slot])
-            if self.moves[slot] == bits.NO_MOVE:
-                return slot
+            if game.state.side != self.sides[slot] and game.ending == bits.ONGOING:
+                self.listed[self.total] = slot
+                self.total += 1
+        slots = list(self.arrays[3][: self.total])
+        if not slots:
+            self._list_all()
+        return slots
+
+    def _list_all(self) -> None:
+        self.total = self.count
+        for slot in range(self.count):
+            self.listed[slot] = slot
+
+    def check(self, actions: Any) -> int:
+        """The index of the first action that is illegal, or -1. It changes no game."""
+        for row in range(self.total):
+            slot = self.listed[row]
+            game = self.games[slot]
+            self.moves[row] = self.encoder.advance(game.state, self.pendings[slot], actions[row])
+            if self.moves[row] == bits.NO_MOVE:
+                return row
         return -1
 
-    def step(self, rewards: Any, done: Any) -> None:
-        """Takes the actions that `check` has just passed. A reward is for the side that acted."""
-        for slot in range(self.count):
-            move = self.moves[slot]
+    def step(self, rewards: Any, endings: Any, finals: Any) -> None:
+        """Takes the actions that `check` has just passed.
+
+        The arrays have a row for each slot, which is written where a game ends: for the caller's
+        side, or else the reward for the side that acted, and the features for the other.
+        """
+        has_side = self.outside or self.opponent is not None
+        for row in range(self.total):
+            slot = self.listed[row]
+            move = self.moves[row]
             if self.pendings[slot] == bits.NO_MOVE and bits.removed(move) != bits.NOWHERE:
                 self.pendings[slot] = move
                 continue
             self.pendings[slot] = bits.NO_MOVE
             game = self.games[slot]
-            actor = game.state.side
+            own = self.sides[slot] if has_side else game.state.side
+            if game.state.side == own:
+                self.unplayed[slot] = 0
             if game.play(move) == bits.ONGOING and self.opponent is not None:
                 self._reply(slot, game)
-            if game.ending != bits.ONGOING:
-                if game.ending <= bits.MILL:
-                    rewards[slot] = -1 if game.state.side == actor else 1
-                done[slot] = 1
+            if game.ending == bits.ONGOING:
+                continue
+            if self.unplayed[slot]:
+                self._deal(slot, game)
+                continue
+            if game.ending <= bits.MILL:
+                rewards[slot] = -1 if game.state.side == own else 1
+            endings[slot] = game.ending
+            self._write_last(finals, slot, game, has_side and game.state.side != own)
+            if self.restarts:
                 self._begin(slot, game)
 
+    def _write_last(self, out: Any, slot: int, game: MutablePosition, swapped: bool) -> None:
+        """Unlike the other arrays, this one need not hold zeros."""
+        state = bits.copy(game.state)
+        if swapped:
+            state.own, state.opp = game.state.opp, game.state.own
+            state.own_hand, state.opp_hand = game.state.opp_hand, game.state.own_hand
+            state.side = 1 - game.state.side
+        for index in range(self.encoder.features):
+            out[slot, index] = 0
+        self.encoder.write_features(out, slot, state, bits.NO_MOVE)
+
     def show(self, observations: Any, masks: Any, players: Any) -> None:
-        for slot in range(self.count):
+        """A row for each slot to act in."""
+        for row in range(self.total):
+            slot = self.listed[row]
             game = self.games[slot]
             pending = self.pendings[slot]
-            self.encoder.write_features(observations, slot, game.state, pending)
-            self.encoder.write_mask(masks, slot, game.state, pending)
-            players[slot] = game.state.side
+            self.encoder.write_features(observations, row, game.state, pending)
+            if game.ending == bits.ONGOING:
+                self.encoder.write_mask(masks, row, game.state, pending)
+            players[row] = game.state.side
 
     def state(self, slot: int) -> tuple[Position, int]:
         """The position at the start of the turn, with its history, and the pending move."""
@@ -248,21 +316,52 @@ class SteppedGames:
         history = [(board & 0xFFFFFFFF, board >> 32) for board in boards if board]
         return from_state(self.variant, game.rules.freeze(game.state), history), self.pendings[slot]
 
+    def save(self) -> tuple[list[Any], list[Any]]:
+        """All that changes, for `restore`."""
+        saved = []
+        for slot in range(self.count):
+            game = self.games[slot]
+            boards = [game.boards[index] for index in range(game.length)]
+            saved.append((tuple(game.rules.freeze(game.state)), game.ending, boards))
+        return [list(numbers) for numbers in self.arrays], saved
+
+    def restore(self, arrays: list[Any], saved: list[Any]) -> None:
+        """Into games that were made with the same arguments."""
+        for numbers, values in zip(self.arrays, arrays, strict=True):
+            for slot in range(self.count):
+                numbers[slot] = values[slot]
+        self._list_all()
+        for slot in range(self.count):
+            game = self.games[slot]
+            frozen, game.ending, boards = saved[slot]
+            game.state = bits.blank()
+            game.rules.thaw(FrozenState(*frozen), game.state)
+            game._forget()
+            for board in boards:
+                game._visit(board)
+
     def _begin(self, slot: int, game: MutablePosition) -> None:
-        """Starts a game. One that ends before the caller's first turn is passed over."""
         self.sides[slot] = self.side if self.side >= 0 else 1 - self.sides[slot]
+        self.unplayed[slot] = 1
+        self._deal(slot, game)
+
+    def _deal(self, slot: int, game: MutablePosition) -> None:
+        """Starts a game. One that ends before the caller's first turn is passed over."""
         for _ in range(self.tries):
             game.copy_from(self.start)
             turns = 0
             while turns < self.opening_turns and game.ending == bits.ONGOING:
-                game.play(game.rules.pick(game.state, self._draw(slot)))
+                game.play(game.rules.pick(game.state, self.draw(slot)))
                 turns += 1
             waits = self.opponent is not None and game.state.side != self.sides[slot]
             if waits and game.ending == bits.ONGOING:
                 self._reply(slot, game)
             if game.ending == bits.ONGOING:
                 return
-        raise InputError(
+        raise self.never_begins()
+
+    def never_begins(self) -> InputError:
+        return InputError(
             f"games of {self.variant} are nearly always over before your first turn"
             + ("; use fewer opening turns" if self.opening_turns else "")
         )
@@ -270,8 +369,9 @@ class SteppedGames:
     def _reply(self, slot: int, game: MutablePosition) -> None:
         assert self.opponent is not None
         self.opponent.new_game()
-        game.play(self.opponent.choose(game, self._draw(slot), 1e9))
+        game.play(self.opponent.choose(game, self.draw(slot), 1e9))
 
-    def _draw(self, slot: int) -> int:
+    def draw(self, slot: int) -> int:
+        """The slot's next random number."""
         self.draws[slot] = bits.stream(self.draws[slot], 0)
         return self.draws[slot]

@@ -7,9 +7,8 @@ import os
 import random
 import sys
 import weakref
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 from types import ModuleType
 from typing import Any, NoReturn
@@ -21,6 +20,7 @@ from arena.players.script.turns import ALONE, BY_NAME, SECOND, ScriptGame
 from arena.players.seat import Forfeit, GameStart
 from mill_common.errors import InputError
 from mill_common.files import rename
+from mill_common.imports import AfterImport
 from mill_common.words import shorten
 from mill_engine import bits
 
@@ -214,25 +214,13 @@ def _style(choose: Callable[..., Any]) -> int:
     return ALONE
 
 
-class _NumpySeeder:
+class _NumpySeeder(AfterImport):
     """Seeds NumPy's generator when it is imported, which may be in the middle of a game."""
 
     seed = 0
 
-    def find_spec(
-        self, name: str, path: Sequence[str] | None, _target: ModuleType | None = None
-    ) -> ModuleSpec | None:
-        spec = PathFinder.find_spec(name, path) if name == _NUMPY else None
-        if spec is not None:
-            loader: Any = spec.loader
-            run = loader.exec_module
-
-            def run_and_seed(module: ModuleType) -> None:
-                run(module)
-                module.seed(self.seed)
-
-            loader.exec_module = run_and_seed
-        return spec
+    def __init__(self) -> None:
+        super().__init__(_NUMPY, lambda module: module.seed(self.seed))
 
 
 _seeder = _NumpySeeder()
