@@ -1,5 +1,6 @@
 """A game between a person and a bot, for the terminal and the browser alike."""
 
+import glob
 import random
 import re
 from collections.abc import Iterable, Iterator
@@ -7,6 +8,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from datetime import UTC, date, datetime
 from pathlib import Path
+from typing import NamedTuple
 
 from arena.players.driver import Driver
 from arena.players.seat import Forfeit
@@ -21,11 +23,13 @@ from mill_common import checks
 from mill_common.errors import ArenaError
 from mill_common.files import write_atomically
 from mill_engine.color import Color, Outcome
+from mill_engine.endings import Ending
 from mill_engine.move import Move
 from mill_engine.position import Position
 from mill_engine.variant import Variant
 
 PLAYED_FOLDER = "played"  # apart from results/, so that it is never the latest tournament
+_TOKEN = ".token"  # ends the name of an empty file in a game's folder
 _POINT = "([a-w][1-9][0-9]?)"
 _DASH = r"[\s,>\u2010-\u2015-]*"
 _TYPED = re.compile(rf"(?:{_POINT}{_DASH})?{_POINT}(?:\s*[x×]\s*{_POINT})?")
@@ -33,7 +37,7 @@ _HINTED = 12
 
 
 class HumanGame:
-    """`record` is the game so far. It is saved whenever it changes."""
+    """`record` is the game so far. It is saved whenever it changes, and a result stays saved."""
 
     def __init__(self, record: Game, person: Color, opponent: Driver, saved: "SavedGame") -> None:
         self.record = record
@@ -41,7 +45,7 @@ class HumanGame:
         self.saved = saved
         self._opponent = opponent
         self._told: tuple[str, ...] | None = None  # the game as the bot knows it
-        self._positions = [Position.start(record.variant)]
+        self._positions = record.positions()
 
     @property
     def position(self) -> Position:
@@ -55,6 +59,10 @@ class HumanGame:
     def can_undo(self) -> bool:
         return len(self.record.moves) >= self._turns_to_undo()
 
+    def go_on_from(self, earlier: "EarlierGame") -> None:
+        self.record, self._positions = earlier.record, earlier.record.positions()
+        self.saved.take_over(earlier)
+
     def play(self, move: Move) -> None:
         """Raises IllegalMoveError, and then nothing has changed."""
         self._positions.append(self.position.play(move))
@@ -65,7 +73,8 @@ class HumanGame:
         moves, told, self._told = self.record.moves, self._told, None
         try:
             if told is None or moves[: len(told)] != told:
-                self._opponent.begin(self._positions[0], self.record.seed or 0, len(moves) % 2)
+                side = list(Color).index(self.person.opponent)
+                self._opponent.begin(self._positions[0], self.record.seed or 0, side)
             self._opponent.ask(self.position, list(moves))
         except Forfeit as forfeit:
             self._save(moves, Outcome(self.person, forfeit.termination), str(forfeit))
@@ -74,18 +83,25 @@ class HumanGame:
             self._told = self.record.moves
 
     def undo(self) -> bool:
-        """Goes back to before the person's last turn. False if they have played none."""
+        """Takes back a resignation, or else the person's last turn. False if there is neither.
+
+        A game that was over goes on as a new one, in a folder of its own.
+        """
         if not self.can_undo:
             return False
-        turns = self._turns_to_undo()
-        del self._positions[-turns:]
-        self._save(self.record.moves[:-turns], None)
+        if self.over:
+            self.saved.start_anew()
+        kept = len(self.record.moves) - self._turns_to_undo()
+        del self._positions[kept + 1 :]
+        self._save(self.record.moves[:kept], None)
         return True
 
     def resign(self) -> None:
         self._save(self.record.moves, Outcome(self.person.opponent, "resignation"))
 
     def _turns_to_undo(self) -> int:
+        if self.record.termination == Ending.RESIGNATION.tag:
+            return 0
         return 2 if self.position.turn is self.person else 1
 
     def _save(self, moves: tuple[str, ...], outcome: Outcome | None, comment: str = "") -> None:
@@ -105,8 +121,14 @@ def open_game(
     move_time: float,
     seed: int | None,
     sandbox: bool = False,
+    *,
+    start: str = "",
+    token: str = "",
 ) -> Iterator[HumanGame]:
-    """Starts the bot. `color` is the person's: white, black or random."""
+    """Starts the bot. `color` is the person's: white, black or random.
+
+    `start` is a set position, and `token` a secret by which `saved_game` finds the game again.
+    """
     settings, seed = Settings(time=TimeControl.of(move_time)), checks.seed("--seed", seed)
     side = random.Random(seed).choice(list(Color)) if color == "random" else Color(color)
     with open_bot(bot, variant, workspace, move_time, sandbox) as opponent:
@@ -116,7 +138,9 @@ def open_game(
             raise ArenaError(f"{opponent.player.name} cannot start: {forfeit}") from None
         name = "person" if opponent.player.label == "human" else "human"
         person = Player(label=name, name=name, version="", kind="person")
-        white, black = (person, opponent.player)[:: 1 if side is Color.WHITE else -1]
+        white, black = (person, replace(opponent.player, spec=bot))[
+            :: 1 if side is Color.WHITE else -1
+        ]
         record = Game(
             id=1,
             variant=variant,
@@ -125,29 +149,71 @@ def open_game(
             result=UNFINISHED,
             termination="unfinished",
             moves=(),
+            start=start,
             event="arena play",
             date=f"{date.today():%Y.%m.%d}",
             seed=seed,
         )
-        yield HumanGame(
-            record, side, opponent.driver, SavedGame(workspace, (white, black), settings)
-        )
+        saved = SavedGame(workspace, (white, black), settings, token)
+        yield HumanGame(record, side, opponent.driver, saved)
+
+
+class EarlierGame(NamedTuple):
+    folder: Path
+    record: Game
+    person: Color
+    opponent: Player
+
+
+def saved_game(workspace: Path, token: str) -> EarlierGame | None:
+    from arena.records.loading.sources import load_games
+
+    paths = (workspace / PLAYED_FOLDER).glob(f"*/{glob.escape(token)}{_TOKEN}")
+    if (path := max(paths, default=None)) is None:
+        return None
+    games = load_games([path.parent])
+    white, black = games.manifests[0].players
+    person, opponent = (Color.WHITE, black) if white.kind == "person" else (Color.BLACK, white)
+    return EarlierGame(path.parent, games.game(0), person, opponent)
+
+
+def token_in(folder: Path) -> str | None:
+    return next((path.stem for path in folder.glob(f"*{_TOKEN}")), None)
 
 
 class SavedGame:
     """The first `save` makes a new folder, which also holds the variant's full rules."""
 
-    def __init__(self, workspace: Path, players: tuple[Player, ...], settings: Settings) -> None:
+    def __init__(
+        self, workspace: Path, players: tuple[Player, ...], settings: Settings, token: str = ""
+    ) -> None:
+        self._token = token
         self._workspace = workspace
         self._players = players
         self._settings = settings
+        self._left: Path | None = None
         self.folder: Path | None = None
 
     def save(self, game: Game) -> None:
+        folder = self.folder or self._new_folder()
         if self.folder is None:
-            self.folder = self._new_folder()
-            write_manifest(self.folder, self._manifest(self.folder.name, game))
-        write_atomically(self.folder / LOG_FILE, format_game(game).encode())
+            write_manifest(folder, self._manifest(folder.name, game))
+        write_atomically(folder / LOG_FILE, format_game(game).encode())
+        if self.folder is None and self._token:
+            (folder / f"{self._token}{_TOKEN}").touch()
+            if self._left:
+                (self._left / f"{self._token}{_TOKEN}").unlink(missing_ok=True)
+        self.folder = folder
+
+    def start_anew(self) -> None:
+        """Leaves what was saved as it is. The token moves on to the next folder."""
+        self._left, self.folder = self.folder, None
+
+    def take_over(self, earlier: EarlierGame) -> None:
+        """Goes on in that folder, unless the opponent has changed since."""
+        self.folder = earlier.folder
+        if not any(map(earlier.opponent.is_same_bot, self._players)):
+            self.start_anew()
 
     def _new_folder(self) -> Path:
         (self._workspace / PLAYED_FOLDER).mkdir(exist_ok=True)

@@ -13,6 +13,7 @@ from arena.players.lookup import resolve
 from arena.players.seat import GameStart
 from arena.players.seats.roster import Roster
 from arena.records.manifest import Settings
+from arena.system.posix import fork_server
 from arena.tournament.request import Execution
 from benchmarks.engine import open_spiel_random_games, race, timed
 from benchmarks.row import Row
@@ -77,6 +78,8 @@ def start_up(workspace: Path) -> list[Row]:
     for version, parcel in bundles([entrant]).items():
         (workspace / version).write_bytes(parcel)
     start = GameStart(Position.start(VARIANT), 0, 0)
+
+    fork_server.keep_running()
 
     def bot(_round: int) -> float:
         with closing(Roster(Settings(), workspace)) as roster:

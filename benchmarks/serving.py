@@ -19,6 +19,7 @@ import psutil
 
 from arena import run_tournament
 from arena.records.manifest import LOG_FILE
+from arena.serve.live import LIVE
 from arena.serve.snapshot import LogCounter
 from arena.system import usable_cores
 from benchmarks.row import Row
@@ -72,9 +73,11 @@ def serving(workspace: Path) -> Iterator[Server]:
             process.kill()
 
 
-def fetch(connection: http.client.HTTPConnection, address: str) -> tuple[float, str]:
+def fetch(
+    connection: http.client.HTTPConnection, address: str, live: bool = False
+) -> tuple[float, str]:
     began = time.monotonic()
-    connection.request("GET", address)
+    connection.request("GET", address, headers={LIVE: "1"} if live else {})
     response = connection.getresponse()
     text = response.read().decode()
     if response.status != 200:
@@ -130,7 +133,7 @@ def view(server: Server, name: str, start: float, until: float, looks: list[Look
     with closing(server.connect()) as connection:
         while start < until:
             time.sleep(max(0, start - time.monotonic()))
-            seconds, text = fetch(connection, f"/results/{name}")
+            seconds, text = fetch(connection, f"/results/{name}", live=True)
             shown = re.search(r"([\d,]+) of [\d,]+ games", text)
             looks.append(
                 Look(time.monotonic(), seconds, int(shown[1].replace(",", "")) if shown else 0)

@@ -9,7 +9,7 @@ from arena.records.pgn_writer import tags_of
 from arena.records.syntax import Note, parse_notes
 from mill_common.errors import InputError
 from mill_engine.color import Color
-from mill_engine.endings import ADJUDICATED, ENDINGS, FORFEITS, HUMAN_ENDINGS
+from mill_engine.endings import ADJUDICATED, BOARD_ENDINGS, ENDINGS, FORFEITS, HUMAN_ENDINGS
 from mill_engine.position import Position, without_draw_history
 from mill_engine.variant import Variant
 
@@ -102,8 +102,9 @@ class Game:
 
     @property
     def has_moves(self) -> bool:
-        """False for a bare result. A game that was given up at its first turn is known in full."""
+        """False for a bare result. A game that ended before its first turn is known in full."""
         ends_early = self.termination in FORFEITS + HUMAN_ENDINGS
+        ends_early |= bool(self.start) and self.termination in BOARD_ENDINGS
         return bool(self.moves) or (ends_early and self.variant != UNSPECIFIED)
 
     @property

@@ -1,14 +1,21 @@
 """Other moves than a game's own: the line that they make, and what each next move is worth."""
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import NamedTuple
 
 from arena.analysis.review import WORTH
-from arena.records.game import UNFINISHED, Game
+from arena.records.game import UNFINISHED, Game, RecordError, first_position, replay
+from arena.records.importing.assembly import Assumptions
+from arena.records.importing.importer import set_position
+from arena.records.importing.reader import PgnReader
+from arena.replay.frames import side
 from mill_common.errors import UsageError
 from mill_common.words import plural
+from mill_engine.color import Color
 from mill_engine.move import Move
 from mill_engine.position import Position, without_draw_history
 from mill_engine.search.alphabeta import MAX_DEPTH
@@ -16,6 +23,7 @@ from mill_engine.search.api import search
 from mill_engine.solving.api import oracle_for
 from mill_engine.variant import Variant
 
+_POSITION = re.compile(r"[^\s\d/[{]+/")  # how ours and Sanmill's begin
 NODES = 400_000  # for all the moves of one position together
 
 
@@ -40,17 +48,67 @@ class MoveValue(NamedTuple):
         return f"{verb} at once" if self.turns == 1 else f"{verb} in {self.turns}"
 
 
-def empty_game(variant: Variant) -> Game:
-    """A game at its start, to try moves from."""
+def as_start(position: Position) -> str:
+    """As a game's `start` has it."""
+    return "" if str(position) == str(Position.start(position.variant)) else str(position)
+
+
+def game_from(position: Position) -> Game:
+    """A game with no turn yet, to try moves in."""
+    outcome = position.outcome
     return Game(
         id=1,
-        variant=variant,
+        variant=position.variant,
         white="White",
         black="Black",
-        result=UNFINISHED,
-        termination="unfinished",
+        result=outcome.result if outcome else UNFINISHED,
+        termination=outcome.reason if outcome else "unfinished",
         moves=(),
+        start=as_start(position),
     )
+
+
+def read_line(variant: Variant, text: str) -> tuple[Game, Position]:
+    """As `branch`, from a position, moves as files have them, or `POSITION | MOVES`."""
+    if not (text := text.strip().strip("`\"'\u201c\u201d")):
+        raise UsageError("give a position, a Sanmill FEN or a list of moves")
+    start, bar, moves = text.partition("|")
+    if not bar and not _POSITION.match(text):
+        start, moves = "", text
+    try:
+        records = list(
+            PgnReader(Assumptions(Path()), lists=False).records(iter(moves.splitlines()))
+        )
+        if len(records) > 1 or (moves.strip() and not records):
+            raise RecordError("this is not one game; give a position, or one game's moves")
+        start = start.strip() or (set_position(records[0], variant) if records else "")
+        first, played = first_position(variant, start), records[0].moves if records else []
+        replay(first, played)
+    except RecordError as error:
+        cause = str(error).rpartition(f" is no position of {variant}: ")[2]
+        raise UsageError(f"turn {error.turn}: {cause}" if error.turn else cause) from None
+    return branch(game_from(first), 0, played)
+
+
+def why_unreachable(position: Position) -> str:
+    """Nothing unless the numbers of pieces show that no game leads to the position."""
+    variant, start = position.variant, Position.start(position.variant)
+    placed = {color: start.in_hand(color) - position.in_hand(color) for color in Color}
+    first, second = start.turn, start.turn.opponent
+    why = ""
+    must_place = any(map(position.in_hand, Color)) and not variant.slide_while_placing
+    if must_place and placed[first] - placed[second] != (position.turn is second):
+        why = (
+            f"the sides place in turn, but by their hands {side(first)} has placed {placed[first]} "
+            f"and {side(second)} {placed[second]}, with {side(position.turn)} to move"
+        )
+    for color in Color:
+        lost = len(start.pieces(color)) + placed[color] - len(position.pieces(color))
+        others = len(start.pieces(color.opponent)) + placed[color.opponent]
+        if lost > 0 and (variant.mill != "remove" or others < 3):
+            cause = "no piece is ever removed" if others > 2 else "there has been no mill"
+            why = why or f"{side(color)} lacks {plural(lost, 'piece')}, though {cause}"
+    return why and f"No game reaches this position: {why}. You can study it all the same."
 
 
 def branch(game: Game, turn: int, moves: Sequence[str]) -> tuple[Game, Position]:

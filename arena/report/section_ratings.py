@@ -1,6 +1,8 @@
 """The report's ratings: a table with intervals and a cross-table, overall and for each variant."""
 
 from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,6 +24,7 @@ from arena.report.document import (
 from arena.report.report_data import ReportData
 from arena.report.section_play import forfeits_anchor
 from arena.report.section_progress import history_fold
+from arena.stats.fit import Floats
 from arena.stats.present import ratings as words
 from arena.stats.present.numbers import chance, percent, rating
 from arena.stats.ratings import (
@@ -146,29 +149,38 @@ def rating_table(
     return Table(heads, cells)
 
 
-def _cross_table(data: ReportData, table: RatingTable, title: str, slug: str) -> list[Block]:
+class CrossGrid(NamedTuple):
+    table: Table
+    holds: str  # what a cell shows
+    legend: str
+    bots: list[str]
+    scores: Floats
+
+
+def cross_grid(
+    table: RatingTable, name_cell: Callable[[str], Cell], link: Callable[[str, str], str]
+) -> CrossGrid | None:
+    """`link` leads to the games between two bots. None if no two have met."""
     shown = table.frame.head(_MOST_BOTS)
     bots, order = list(shown["bot"]), shown.index.to_numpy()
     record = table.sample.record()[np.ix_(order, order)]
     games = record.sum(axis=2)
     if not games.any():
-        return []
+        return None
     scores = (record @ [1, 0.5, 0]) / np.where(games > 0, games, np.nan)
     wide = len(bots) > _MANY_BOTS
-    variant = table.variant if slug != OVERALL else None
 
     def cell(row: int, column: int) -> Cell:
         if not games[row, column]:
             return Cell()
         score, results = scores[row, column], "–".join(map(str, record[row, column]))
         text, hint = (f"{100 * score:.0f}", results) if wide else (results, percent(score))
-        link = pairing_link(bots[row], bots[column], variant)
-        return Cell(text, link, hint, heat=round(2 * score - 1, 2))
+        return Cell(text, link(bots[row], bots[column]), hint, heat=round(2 * score - 1, 2))
 
     places = range(len(bots))
     heads = [Head("#"), Head("Bot", "name"), *(Head(str(at + 1), hint=bots[at]) for at in places)]
     rows: list[list[Cell | str]] = [
-        [str(row + 1), data.name_cell(bots[row]), *(cell(row, column) for column in places)]
+        [str(row + 1), name_cell(bots[row]), *(cell(row, column) for column in places)]
         for row in places
     ]
     legend = (
@@ -176,10 +188,20 @@ def _cross_table(data: ReportData, table: RatingTable, title: str, slug: str) ->
         "to its games."
     )
     if len(table.frame) > len(bots):
-        legend += f" These are the first {len(bots)} bots; cross-table.csv has them all."
-    names = [data.short[bot] for bot in bots]
-    chart = charts.heat_map(f"cross-table-{slug}", f"{title}: cross-table", names, scores)
+        legend += (
+            f" These are the first {len(bots)} bots; the report's cross-table.csv has them all."
+        )
     grid = Table(heads, rows, "cross wide" if wide else "cross", markdown=not wide)
-    said_once = [Text(legend, "aside")] if table is data.overall else []
-    summary = f"Cross-table: {'score in percent' if wide else 'wins–draws–losses'}"
-    return [Fold(summary, [*said_once, grid, Gallery([chart])])]
+    return CrossGrid(
+        grid, "score in percent" if wide else "wins–draws–losses", legend, bots, scores
+    )
+
+
+def _cross_table(data: ReportData, table: RatingTable, title: str, slug: str) -> list[Block]:
+    link = partial(pairing_link, variant=table.variant if slug != OVERALL else None)
+    if not (grid := cross_grid(table, data.name_cell, link)):
+        return []
+    names = [data.short[bot] for bot in grid.bots]
+    chart = charts.heat_map(f"cross-table-{slug}", f"{title}: cross-table", names, grid.scores)
+    said_once = [Text(grid.legend, "aside")] if table is data.overall else []
+    return [Fold(f"Cross-table: {grid.holds}", [*said_once, grid.table, Gallery([chart])])]

@@ -12,14 +12,17 @@ from starlette.responses import JSONResponse, Response
 from arena.human import HumanGame
 from arena.records.game import Game
 from arena.replay import exploring
-from arena.replay.frames import describe_bare_result
+from arena.replay.frames import describe_bare_result, describe_ending
 from arena.replay.rule_words import rules_in_words
 from arena.replay.viewer import games_data
 from arena.serve.lobby import USUAL_OPPONENT
 from arena.serve.site import Site, game_of, number, our_own_errors, page, site_of, view_of
+from arena.serve.tables import Filters
+from mill_common.errors import UsageError
 from mill_engine.color import Color
 from mill_engine.move import Move
 from mill_engine.position import Position
+from mill_engine.variant import Variant
 
 _USUAL_VARIANT = "nine-mens-morris"
 
@@ -27,26 +30,41 @@ _USUAL_VARIANT = "nine-mens-morris"
 def new_game(request: Request) -> Response:
     lobby = site_of(request).lobby
     usual = {"bot": USUAL_OPPONENT, "variant": _USUAL_VARIANT, "color": "white"}
-    chosen = usual | dict(request.query_params)
+    chosen, variants = usual | dict(request.query_params), lobby.variants()
+    position = None
+    if chosen.get("position"):
+        variant = lobby.variant(chosen["variant"])
+        position, variants = _playable(variant, chosen["position"]), {variant.name: variant}
+        chosen["color"] = request.query_params.get("color", position.turn.value)
+    offers = lobby.offers()
     return page(
-        request, "new_game.html", offers=lobby.offers(), variants=lobby.variants(), chosen=chosen
+        request, "new_game.html", offers=offers, variants=variants, chosen=chosen, position=position
     )
+
+
+def _playable(variant: Variant, text: str) -> Position:
+    position = Position.parse(variant, text)
+    if position.outcome:
+        raise UsageError("the game is over in that position, so there is nothing to play")
+    return position
 
 
 def start(request: Request) -> Response:
     bot, variant, color = (request.query_params.get(key, "") for key in ("bot", "variant", "color"))
-    lobby = site_of(request).lobby
-    rules = lobby.check(bot, variant, color)
+    site, text = site_of(request), request.query_params.get("position")
+    rules = site.lobby.check(bot, variant, color)
+    position = exploring.as_start(_playable(rules, text)) if text else ""
     with our_own_errors():
-        return JSONResponse({"url": f"/play/{lobby.start(bot, rules, color)}"}, 201)
+        token = site.lobby.start(bot, rules, color, position)
+    return JSONResponse({"url": f"{site.options.root}/play/{token}"}, 201)
 
 
 def board(request: Request) -> Response:
     site = site_of(request)
-    with site.lobby.game(request.path_params["token"]) as game:
+    with our_own_errors(), site.lobby.game(request.path_params["token"]) as game:
         record = game.record
         bot = record.black if game.person is Color.WHITE else record.white
-        return page(
+        shown = page(
             request,
             "play.html",
             again={"bot": bot, "variant": record.variant.name, "color": game.person.value},
@@ -54,17 +72,19 @@ def board(request: Request) -> Response:
             state=_state(site, game),
             rules=rules_in_words(record.variant),
         )
+    shown.headers["Cache-Control"] = "no-store"  # or Back would show the game as it began
+    return shown
 
 
 def act(request: Request) -> Response:
     """`turn` is how many turns the page shows. One that is out of date only gets the news."""
     site, action = site_of(request), request.path_params["action"]
     with site.lobby.game(request.path_params["token"]) as game:
-        if number(request, "turn") != len(game.record.moves):
+        if action == "look" or number(request, "turn") != len(game.record.moves):
             return JSONResponse(_state(site, game))
         persons_turn = game.position.turn is game.person
         if action == "undo":
-            game.undo()
+            site.lobby.undo(game)
         elif action not in ("move", "reply", "resign"):
             raise HTTPException(404)
         elif game.over:
@@ -107,7 +127,21 @@ def explore(request: Request) -> Response:
         data=games_data([game]),
         variants=None if view else site_of(request).lobby.variants(),
         rules=rules_in_words(game.variant),
+        query=Filters.read(request.query_params, view).query() if view else "",
+        remark=exploring.why_unreachable(game.first_position()) if game.start and not view else "",
     )
+
+
+def read(request: Request) -> Response:
+    """What a pasted or clicked `text` stands for, or the `problem` with it."""
+    variant = site_of(request).lobby.variant(request.query_params.get("variant", _USUAL_VARIANT))
+    try:
+        game, position = exploring.read_line(variant, request.query_params.get("text", ""))
+    except UsageError as error:
+        return JSONResponse({"problem": str(error)})
+    remark = exploring.why_unreachable(game.first_position())
+    remark = describe_ending(game) if position.outcome else remark
+    return JSONResponse({"position": game.start, "data": games_data([game]), "remark": remark})
 
 
 def line(request: Request) -> Response:
@@ -126,7 +160,10 @@ def moves(request: Request) -> Response:
 def _explored(request: Request) -> Game:
     if "game" not in request.path_params:
         name = request.query_params.get("variant", _USUAL_VARIANT)
-        return exploring.empty_game(site_of(request).lobby.variant(name))
+        variant, text = site_of(request).lobby.variant(name), request.query_params.get("position")
+        return exploring.game_from(
+            Position.parse(variant, text) if text else Position.start(variant)
+        )
     game = game_of(request, view_of(request))
     if not game.has_moves:
         raise HTTPException(404, describe_bare_result(game))

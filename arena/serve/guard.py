@@ -17,8 +17,10 @@ from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from arena.replay import viewer
+from arena.serve.public_url import PublicUrl
 
 BUSY = "The server is busy. Try again in a moment."
+_PROXY = "Behind a proxy, start it with --public-url and the address that your browser shows."
 _MOST_ADDRESSES = 10_000
 _LONGEST_QUERY = 16_000
 
@@ -90,13 +92,17 @@ class SearchQueue:
 class Guard:
     """`host` is that of `--host`, or None where only this computer may connect."""
 
-    def __init__(self, app: ASGIApp, host: str | None, limits: Limits) -> None:
+    def __init__(
+        self, app: ASGIApp, host: str | None, limits: Limits, public: PublicUrl | None = None
+    ) -> None:
         self._app = app
+        self._public = public
         self._open = host is not None
-        self._names = {"localhost"}
+        self._names = {"localhost", *([public.host] if public else [])}
         if host is not None:
             own = socket.gethostname().lower()
             self._names |= {host.lower(), own, f"{own.partition('.')[0]}.local"}
+            self._names.add(socket.getfqdn().lower())
         self._limits = limits
         self._allowance = Allowance(limits.requests_a_second) if limits.requests_a_second else None
         self._under_way = 0
@@ -105,10 +111,14 @@ class Guard:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
-                MutableHeaders(scope=message).update(self._headers)
+                headers = MutableHeaders(scope=message)
+                for name, value in self._headers.items():
+                    headers.setdefault(name, value)
             await send(message)
 
         refusal = self._distrust(scope) or self._overload(scope)
+        path = self._public.own_path(scope["path"]) if self._public else scope["path"]
+        scope = {**scope, "path": path.rstrip("/") or "/"}
         self._under_way += 1
         try:
             await (refusal or self._app)(scope, receive, send_with_headers)
@@ -119,14 +129,19 @@ class Guard:
         headers = Headers(scope=scope)
         host = headers.get("host", "")
         if not self._is_ours(host):
-            return PlainTextResponse("Use the address that arena serve printed.", 403)
+            return PlainTextResponse(f"Use the address that arena serve printed. {_PROXY}", 403)
         reads = scope["method"] in ("GET", "HEAD")
         origin = headers.get("origin")
-        foreign = origin != f"http://{host}" if origin or not reads else False
+        ours = [
+            f"http://{host}",
+            f"https://{host}",
+            *([self._public.origin] if self._public else []),
+        ]
+        foreign = origin not in ours if origin or not reads else False
         # Another site may link to a page, but not load one as a picture or a script.
         embedded = headers.get("sec-fetch-site") in ("cross-site", "same-site")
         if foreign or (embedded and headers.get("sec-fetch-dest") != "document"):
-            return PlainTextResponse("This server answers only its own pages.", 403)
+            return PlainTextResponse(f"This server answers only its own pages. {_PROXY}", 403)
         has_body = headers.get("content-length", "0") != "0" or "transfer-encoding" in headers
         if has_body or len(scope["query_string"]) > _LONGEST_QUERY:
             return PlainTextResponse("This request is larger than any of our pages sends.", 413)

@@ -23,6 +23,7 @@ from arena.records.manifest import MANIFEST_FILE, read_manifest
 from arena.records.tournament import RESULTS_FOLDER, Progress, find_source, tournaments
 from arena.report.document import checked_title
 from arena.report.pseudonyms import neutral_title
+from arena.serve.public_url import PublicUrl
 from arena.serve.snapshot import LogCount, LogCounter, Memo, Privacy, Snapshot, stamp_of
 from arena.stats.summary import is_decided
 from mill_common.errors import ArenaError, UsageError
@@ -47,6 +48,7 @@ class ServeOptions:
     sources: Sequence[str | Path] = ()  # with none, the whole workspace
     host: str | None = None  # any value makes it a classroom's server
     port: int | None = None  # 0 for any free one; None for the default, or else any free one
+    public_url: str | None = None  # so does this, the address under which a proxy offers it
     pseudonyms: Path | None = None
     titles: Sequence[str] = ()  # none, or one for each of the sources
     results_only: bool = False
@@ -64,13 +66,22 @@ class ServeOptions:
         if self.titles and len(self.titles) != len(self.sources):
             raise UsageError("name the tournaments to show, and give --title once for each of them")
         if self.public and self.bots:
-            flag = "--host" if self.classroom else "--pseudonyms"
+            flag = "--public-url" if self.proxied else "--host" if self.host else "--pseudonyms"
             raise UsageError(f"{flag} offers only built-in opponents, so it does not take --bot")
+
+    @cached_property
+    def proxied(self) -> PublicUrl | None:
+        return None if self.public_url is None else PublicUrl.parse(self.public_url)
+
+    @property
+    def root(self) -> str:
+        """What stands before the path in each link."""
+        return self.proxied.root if self.proxied else ""
 
     @property
     def classroom(self) -> bool:
         """Whether other people's computers may connect."""
-        return self.host is not None
+        return self.host is not None or self.proxied is not None
 
     @property
     def public(self) -> bool:
@@ -124,7 +135,7 @@ class Source:
         self.slug = slug
         self.name = name
         self.path = path
-        self.url = f"/{area}/{quote(slug, safe='', errors='replace')}"
+        self.url = f"{options.root}/{area}/{quote(slug, safe='', errors='replace')}"
         self.used = monotonic()
         self._privacy = Privacy(
             options.public, options.pseudonyms if area == RESULTS_FOLDER else None

@@ -1,15 +1,16 @@
 """The opponents and variants on offer, and the games that people are playing against them."""
 
+import re
 import secrets
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from time import monotonic
 from typing import NamedTuple
 
 from starlette.exceptions import HTTPException
 
-from arena.human import HumanGame, open_game
+from arena.human import EarlierGame, HumanGame, open_game, saved_game
 from arena.players.lookup import resolve
 from arena.players.registry import read_registry
 from arena.records.names import variant_called
@@ -34,6 +35,7 @@ BUILT_IN = {
     "perfect": "never errs, where the game is solved",
 }
 USUAL_OPPONENT = "alphabeta:depth=2"
+_TOKEN = re.compile("[A-Za-z0-9_-]{16}")
 COLORS = ("white", "black", "random")
 
 
@@ -71,6 +73,7 @@ class Lobby:
         self._starting = 0
         self._started = 0
         self._lock = threading.Lock()
+        self._reopening = threading.Lock()
 
     def variants(self) -> dict[str, Variant]:
         """A user's variant that has the name of a built-in one takes its place."""
@@ -108,30 +111,76 @@ class Lobby:
             raise UsageError(f'your side is white, black or random, not "{shorten(color)}"')
         return self.variant(variant)
 
-    def start(self, bot: str, rules: Variant, color: str) -> str:
+    def start(self, bot: str, rules: Variant, color: str, position: str = "") -> str:
         """Starts a game that passed `check`. Returns its token, which only its player knows."""
-        options = self._options
-        with self._room(), ExitStack() as stack:
-            workspace = options.workspace.resolve()
-            opened = open_game(
-                bot, rules, color, workspace, options.move_time, options.seed, options.sandbox
-            )
-            table = _OpenGame(stack.enter_context(opened), stack.pop_all())
-            token = secrets.token_urlsafe(12)
-            with self._lock:
-                self._tables[token] = table
-                self._started += 1
+        token = secrets.token_urlsafe(12)
+        with self._one_more():
+            self._open(token, bot, rules, color, position)
         return token
+
+    def undo(self, game: HumanGame) -> None:
+        """One that is over becomes a new game."""
+        with self._one_more() if game.over and game.can_undo else nullcontext():
+            game.undo()
 
     @contextmanager
     def game(self, token: str) -> Iterator[HumanGame]:
-        if table := self._tables.get(token):
+        """One that was closed, or that an earlier server left, is opened again."""
+        if table := self._tables.get(token) or self._reopen(token):
             with table.lock:
                 table.used = monotonic()
                 if table.game:
                     yield table.game
                     return
-        raise HTTPException(404, "This game is no longer open. Its turns so far were saved.")
+        raise HTTPException(404, "This game is no longer open.")
+
+    def _reopen(self, token: str) -> _OpenGame | None:
+        with self._reopening:
+            if token in self._tables or not _TOKEN.fullmatch(token):
+                return self._tables.get(token)
+            if (earlier := saved_game(self._options.workspace.resolve(), token)) is None:
+                return None
+            if (bot := earlier.opponent.spec) not in self.opponents():
+                raise HTTPException(409, "This game's opponent is no longer on offer.")
+            return self._open(token, bot, earlier.record.variant, earlier.person.value, "", earlier)
+
+    def _open(
+        self,
+        token: str,
+        bot: str,
+        rules: Variant,
+        color: str,
+        position: str,
+        earlier: EarlierGame | None = None,
+    ) -> _OpenGame:
+        options = self._options
+        with self._room(), ExitStack() as stack:
+            how = options.workspace.resolve(), options.move_time, options.seed, options.sandbox
+            opened = open_game(bot, rules, color, *how, start=position, token=token)
+            game = stack.enter_context(opened)
+            if earlier:
+                game.go_on_from(earlier)
+            table = _OpenGame(game, stack.pop_all())
+            with self._lock:
+                self._tables[token] = table
+        return table
+
+    @contextmanager
+    def _one_more(self) -> Iterator[None]:
+        """Counts a game that will be saved, unless the block fails."""
+        most = self._limits.games
+        with self._lock:
+            if most is not None and self._started >= most:
+                raise HTTPException(
+                    429, f"This server has played its {most:,} games. Ask for a restart."
+                )
+            self._started += 1
+        try:
+            yield
+        except BaseException:
+            with self._lock:
+                self._started -= 1
+            raise
 
     def close(self) -> None:
         with self._lock:
@@ -144,10 +193,6 @@ class Lobby:
         """Holds a place for a new game, for which one that is over or left alone is closed."""
         limits = self._limits
         with self._lock:
-            if limits.games is not None and self._started + self._starting >= limits.games:
-                raise HTTPException(
-                    429, f"This server has played its {limits.games:,} games. Ask for a restart."
-                )
             full = len(self._tables) + self._starting >= limits.open_games
             leaving = self._give_way() if full else None
             self._starting += 1

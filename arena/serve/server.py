@@ -19,14 +19,15 @@ from starlette.types import ASGIApp
 
 from arena.report.pseudonyms import Pseudonyms
 from arena.serve import board_pages, tournament_pages
+from arena.serve.connections import connection_settings
 from arena.serve.guard import Guard
 from arena.serve.library import DEFAULT_PORT, ServeOptions
+from arena.serve.live import SharedAnswers
 from arena.serve.site import Site, render, site_of, static
 from mill_common.errors import ArenaError, UsageError
 from mill_common.words import listing
 
 LOOPBACK = "127.0.0.1"
-_MOST_CONNECTIONS = 900  # below the usual limit on open files
 _SOURCE = "/{area}/{name}"
 
 
@@ -65,12 +66,13 @@ def open_server(
         ws="none",
         proxy_headers=False,
         server_header=False,
-        limit_concurrency=_MOST_CONNECTIONS,
         timeout_graceful_shutdown=2,
+        **connection_settings(),
     )
     server = uvicorn.Server(config)
     with closing(site.lobby), _listen(options.host or LOOPBACK, options.port) as listener:
         urls = addresses(*listener.getsockname()[:2])
+        urls = [str(options.proxied), *urls] if options.proxied else urls
         thread = threading.Thread(target=server.run, args=([listener],), name="serve", daemon=True)
         thread.start()
         try:
@@ -121,11 +123,12 @@ def _exposed(site: Site) -> list[str]:
     shown = listing(names)
     if not options.sources:
         shown = f"{shown}, and of any new tournament" if names else "any new tournament"
+    own = " but the proxy's" if options.proxied else ""
     called = (
         "pseudonyms" if options.pseudonyms else "the bots' real names (--pseudonyms hides them)"
     )
     return [
-        "Anyone who can reach this address, with no password and no encryption, can:",
+        f"Anyone who can reach this address, with no password and no encryption{own}, can:",
         f"- see the standings and games of {shown}, under {called};",
         f"- play the built-in bots: {limits.open_games} games at once and {limits.games:,} in all, "
         "each saved under played/.",
@@ -141,10 +144,12 @@ def make_app(site: Site) -> ASGIApp:
         Route("/play", board_pages.start, methods=["POST"]),
         Route("/play/{token}", board_pages.board),
         Route("/play/{token}/{action}", board_pages.act, methods=["POST"]),
+        Route("/explore/read", board_pages.read),
         *_exploring(""),
         Route(_SOURCE, tournament_pages.tournament),
         Route(f"{_SOURCE}/bot", tournament_pages.bot),
         Route(f"{_SOURCE}/bracket", tournament_pages.bracket),
+        Route(f"{_SOURCE}/cross-table", tournament_pages.cross_table),
         Route(f"{_SOURCE}/games", tournament_pages.games),
         Route(f"{_SOURCE}/games/{{game}}", tournament_pages.game),
         *_exploring(f"{_SOURCE}/games/{{game}}"),
@@ -155,7 +160,7 @@ def make_app(site: Site) -> ASGIApp:
     handlers = dict.fromkeys((HTTPException, ArenaError, OSError), _error)
     app = Starlette(routes=routes, exception_handlers=handlers)
     app.state.site = site
-    return Guard(app, site.options.host, site.limits)
+    return Guard(SharedAnswers(app), site.options.host, site.limits, site.options.proxied)
 
 
 def _exploring(base: str) -> list[Route]:
@@ -178,4 +183,5 @@ def _error(request: Request, error: Exception) -> Response:
         status, words = 500, site_of(request).explain(error)
     if "text/html" not in request.headers.get("accept", ""):
         return PlainTextResponse(words, status, headers)
-    return Response(render("error.html", words=words, status=status), status, headers, "text/html")
+    shown = render(request, "error.html", words=words, status=status)
+    return Response(shown, status, headers, "text/html")

@@ -77,8 +77,10 @@ def game_of(request: Request, view: View) -> Game:
     return game
 
 
-def render(template: str, **values: object) -> bytes:
-    return _environment().get_template(template).render(values).encode()
+def render(request: Request, template: str, **values: object) -> bytes:
+    return (
+        _environment(site_of(request).options.root).get_template(template).render(values).encode()
+    )
 
 
 def respond(request: Request, content: bytes, media_type: str = "text/html") -> Response:
@@ -90,7 +92,7 @@ def respond(request: Request, content: bytes, media_type: str = "text/html") -> 
 
 
 def page(request: Request, template: str, **values: object) -> Response:
-    return respond(request, render(template, **values))
+    return respond(request, render(request, template, **values))
 
 
 async def static(request: Request) -> Response:
@@ -119,7 +121,9 @@ def _static_files() -> dict[str, bytes]:
 
 
 @cache
-def _environment() -> jinja2.Environment:
-    """The report's, which also finds our templates and the viewer's."""
+def _environment(root: str) -> jinja2.Environment:
+    """The report's, which also finds our templates and the viewer's. Links begin with `root`."""
     loader = jinja2.ChoiceLoader([jinja2.PackageLoader(package) for package in _PACKAGES])
-    return environment().overlay(loader=loader, auto_reload=False)
+    made = environment().overlay(loader=loader, auto_reload=False)
+    made.globals = {**made.globals, "root": root}
+    return made

@@ -13,7 +13,7 @@ from arena.records.loading.sources import filter_games
 from arena.records.names import variant_called
 from arena.report.chart_style import short_names
 from arena.report.document import Cell, Head, Table
-from arena.report.section_ratings import OPPOSITION, rating_table
+from arena.report.section_ratings import OPPOSITION, CrossGrid, cross_grid, rating_table
 from arena.serve.library import View
 from arena.stats.present import ratings as words
 from arena.stats.present.match import MatchResult
@@ -135,6 +135,21 @@ class Standings(NamedTuple):
 
 def bot_url(view: View, bot: str) -> str:
     return f"{view.source.url}/bot?{urlencode({'name': bot}, errors='replace')}"
+
+
+def pairing_url(view: View, one: str, other: str, variant: str = "") -> str:
+    return f"{view.source.url}/games{Filters(one, other, variant).query()}"
+
+
+def cross_table(view: View, variant: str) -> CrossGrid | None:
+    short = short_names(view.snapshot.names.values())
+
+    def name_cell(bot: str) -> Cell:
+        return Cell(bot, bot_url(view, bot), short=short[bot])
+
+    table = table_of(view, variant)
+    link = partial(pairing_url, view, variant=variant)
+    return None if table is None else cross_grid(table, name_cell, link)
 
 
 def _forfeits_url(view: View, bot: str) -> str:

@@ -2,6 +2,7 @@
 
 import math
 from datetime import datetime
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
-from arena.human import PLAYED_FOLDER
+from arena.human import PLAYED_FOLDER, token_in
 from arena.records.tournament import Progress
 from arena.replay import viewer
 from arena.replay.viewer import Json, games_data
@@ -43,6 +44,7 @@ from mill_common.errors import ArenaError, UsageError
 from mill_common.words import plural
 
 _LATEST = 8  # games on a tournament's page and on a bot's
+_AS_LOGGED = "logged"  # in an address of the projector
 _PLAYED = 20  # games of people on the first page
 _YOUR_RESULTS = {Record(wins=1): "You won", Record(draws=1): "Drawn", Record(losses=1): "You lost"}
 
@@ -51,9 +53,9 @@ class Card(NamedTuple):
     source: Source
     progress: Progress | None
     about: str
+    url: str
     started: str = ""
     players: str = ""  # of a person's game
-    page: str = ""  # where it leads, within the source
 
 
 def home(request: Request) -> Response:
@@ -70,25 +72,24 @@ def _card(site: Site, source: Source) -> Card:
     try:
         progress, count = source.progress(), source.count()
     except (ArenaError, OSError) as error:
-        return Card(source, None, site.explain(error))
+        return Card(source, None, site.explain(error), source.url)
     if count.tournament is None:
-        return Card(source, progress, "A file of games")
+        return Card(source, progress, "A file of games", source.url)
     manifest = count.tournament.manifest
     variants = ", ".join(variant.title for variant in manifest.variants)
     started = _local_time(manifest.created)
     if source.area != PLAYED_FOLDER:
         about = f"{plural(len(manifest.active), 'bot')} · {variants}"
-        return Card(source, progress, about, started, page="/bracket" * bool(manifest.settings.cup))
+        return Card(
+            source, progress, about, source.url + "/bracket" * bool(manifest.settings.cup), started
+        )
     own = next(player.label for player in manifest.players if player.kind == "person")
     outcome = _YOUR_RESULTS.get(records_of(count.results).get(own, Record()), "Unfinished")
     players = " – ".join(player.label for player in manifest.players)
-    return Card(
-        source,
-        progress,
-        f"{outcome} · {variants}",
-        started,
-        players,
-    )
+    url = f"{source.url}/games/1"
+    if outcome == "Unfinished" and (token := token_in(source.path)):
+        outcome, url = "Go on playing", f"{site.options.root}/play/{token}"
+    return Card(source, progress, f"{outcome} · {variants}", url, started, players)
 
 
 def _local_time(moment: str) -> str:
@@ -104,6 +105,7 @@ def tournament(request: Request) -> Response:
 
     def rendered() -> bytes:
         return render(
+            request,
             "tournament.html",
             view=view,
             variant=variant,
@@ -119,7 +121,7 @@ def tournament(request: Request) -> Response:
 def _latest(view: View, filters: Filters) -> Table:
     def table() -> Table:
         rows = filters.apply(view)
-        return tables.games_table(view, rows.iloc[: -_LATEST - 1 : -1], filters)
+        return tables.games_table(view, rows.nlargest(_LATEST, "offset"), filters)
 
     return view.snapshot.memo.get(("latest", filters), table)
 
@@ -127,17 +129,31 @@ def _latest(view: View, filters: Filters) -> Table:
 def bracket(request: Request) -> Response:
     view = view_of(request)
 
-    def link(one: str, other: str) -> str:
-        return f"{view.source.url}/games{Filters(one, other).query()}"
-
     def rendered() -> bytes:
         result = view.snapshot.memo.get("cup", lambda: CupResult.of(view.games))
         if result is None:
             raise HTTPException(404, f"{view.source.name} is no knockout or Swiss tournament.")
-        block, legend = cup_block(result, link), describe_block(result)
-        return render("bracket.html", view=view, result=result, drawn=block, legend=legend)
+        block, legend = cup_block(result, partial(tables.pairing_url, view)), describe_block(result)
+        return render(request, "bracket.html", view=view, result=result, drawn=block, legend=legend)
 
     return respond(request, view.memo.get("bracket", rendered))
+
+
+def cross_table(request: Request) -> Response:
+    view = view_of(request)
+    variant = Filters.read(request.query_params, view).variant
+
+    def rendered() -> bytes:
+        return render(
+            request,
+            "cross_table.html",
+            view=view,
+            grid=tables.cross_table(view, variant),
+            variant=tables.variant_titles(view).get(variant),
+            query=Filters(variant=variant).query(),
+        )
+
+    return respond(request, view.snapshot.memo.get(("cross", variant), rendered))
 
 
 def bot(request: Request) -> Response:
@@ -149,6 +165,7 @@ def bot(request: Request) -> Response:
 
     def rendered() -> bytes:
         return render(
+            request,
             "bot.html",
             view=view,
             bot=name,
@@ -198,7 +215,9 @@ def game(request: Request) -> Response:
             data = view.snapshot.reviews.get(shown.id, lambda: games_data([shown], estimate=True))
     else:
         data = games_data([shown])
-    more: dict[str, Any] = {"explore": f"{view.source.url}/games/{shown.id}/explore"}
+    more: dict[str, Any] = {
+        "explore": f"{view.source.url}/games/{shown.id}/explore{filters.query()}"
+    }
     if view.games.tournaments and not site.options.public:
         more["printed"] = printed_in(view.games.tournaments[0], shown)
     ids = filters.apply(view)["id"].to_numpy()
@@ -231,13 +250,16 @@ def watch(request: Request) -> Response:
         filters=filters,
         choices=tables.choices(view),
         newest=request.query_params.get("order", usual) == "newest",
+        as_logged=view.progress.state != "finished",
     )
 
 
 def watched_game(request: Request) -> Response:
     """The newest game, or the one that lies `step` (-1, 0 or 1) from `game`, or else the first."""
     view = view_of(request)
-    rows = _watched(view, Filters.read(request.query_params, view))
+    rows = _watched(
+        view, Filters.read(request.query_params, view), _AS_LOGGED in request.query_params
+    )
     place = _place(rows, number(request, "game"))
     if "newest" in request.query_params:
         place = int(rows["offset"].to_numpy().argmax()) if len(rows) else 0
@@ -250,7 +272,8 @@ def watched_game(request: Request) -> Response:
             "data": games_data([shown]) if shown else None,
             "number": place + 1,
             "games": len(rows),
-            "more": view.count.running or view.behind,
+            "more": view.progress.state != "finished" or view.behind,
+            "stopped": view.progress.state == "stopped",
         }
     )
 
@@ -260,14 +283,18 @@ def score(request: Request) -> Response:
     view = view_of(request)
     filters, first = Filters.read(request.query_params, view), number(request, "first")
 
+    as_logged = _AS_LOGGED in request.query_params
+
     def rendered() -> bytes:
-        records = _records(view, filters, first)
-        table = _ratings(view, filters, first) if len(records) > 2 else None
+        rows = None if first is None else _watched(view, filters, as_logged)
+        records = _records(view, filters, rows, first)
+        table = _ratings(view, filters, rows, first) if len(records) > 2 else None
         rated = table.frame.set_index("bot") if table else pd.DataFrame(columns=["rank", "mu"])
         # The two sides of a match are not rated here, and so keep their places.
         order = dict.fromkeys([*rated.index, *view.games.bots])
         ranked = [(bot, records[bot]) for bot in order if bot in records]
         return render(
+            request,
             "score.html",
             ranked=ranked,
             table=table,
@@ -276,13 +303,15 @@ def score(request: Request) -> Response:
             progress=first is None and view.progress,
         )
 
-    return respond(request, view.memo.get(("score", filters, first), rendered))
+    return respond(request, view.memo.get(("score", filters, first, as_logged), rendered))
 
 
-def _records(view: View, filters: Filters, first: int | None) -> dict[str, Record]:
+def _records(
+    view: View, filters: Filters, watched: pd.DataFrame | None, first: int | None
+) -> dict[str, Record]:
     if first is None and view.behind and filters == Filters(variant=filters.variant):
         return live_records(view, filters.variant)
-    rows = filters.apply(view) if first is None else _watched(view, filters)
+    rows = filters.apply(view) if watched is None else watched
     records = without_false_wins(records_of(results_in(rows.iloc[:first])), rows.iloc[:first])
     if first is not None and first < len(rows):  # those of the game that is about to be shown
         for side in ("white", "black"):
@@ -290,18 +319,24 @@ def _records(view: View, filters: Filters, first: int | None) -> dict[str, Recor
     return records
 
 
-def _ratings(view: View, filters: Filters, first: int | None) -> RatingTable | None:
+def _ratings(
+    view: View, filters: Filters, rows: pd.DataFrame | None, first: int | None
+) -> RatingTable | None:
     """Those of the standings; or, lest they give the end away, those of the games shown so far."""
-    rows = None if first is None else _watched(view, filters)
     if rows is None or len(rows) <= (first or 0):
         return table_of(view, filters.variant)
     shown = frame_of(view.games).loc[rows.index[:first]]
     return next(iter(rating_tables(shown, overall=True, chances=False)), None)
 
 
-def _watched(view: View, filters: Filters) -> pd.DataFrame:
-    """A result that came without its moves has nothing to show."""
+def _watched(view: View, filters: Filters, as_logged: bool) -> pd.DataFrame:
+    """A result that came without its moves has nothing to show.
+
+    Games that are still to come may have any ids, so to miss none, one must follow the log.
+    """
     rows = filters.apply(view)
+    if as_logged:
+        rows = rows.sort_values("offset")
     playable = with_moves(rows)
     return rows if playable.all() else rows[playable]
 

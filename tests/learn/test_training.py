@@ -116,7 +116,7 @@ def test_a_script_and_a_function_that_choose_alike_give_the_same_games(workspace
         games.close()
     assert seen[0] == seen[1] == seen[2]
     assert any(np.frombuffer(step[3], np.float32).any() for step in seen[0])
-    assert len(set(psutil.Process().children(recursive=True)) - before) <= 1  # the fork server
+    assert set(psutil.Process().children(recursive=True)) <= before
 
 
 @pytest.mark.parametrize("opponent", [None, "greedy", first_legal])

@@ -1,9 +1,12 @@
 from dataclasses import replace
 
 import pytest
+from playwright.sync_api import expect
 
 from arena.records.manifest import Stage
+from chromium import chromium
 from logged import forfeit, logged_game, write_tournament
+from pages import DESKTOP
 from serving import served
 
 BOTS = ("alpha", "beta", "gamma")
@@ -40,3 +43,33 @@ def spring(tmp_path_factory, spring_games):
 def site(spring):
     with served(spring) as client:
         yield client
+
+
+@pytest.fixture(scope="module")
+def browser():
+    expect.set_options(timeout=60_000)
+    with chromium() as launched:
+        yield launched
+    expect.set_options(timeout=None)
+
+
+@pytest.fixture
+def visit(browser):
+    """A request to any other server, a blocked script or a script's error fails the test."""
+    contexts, problems = [], []
+
+    def opened(site, address, viewport=DESKTOP, **options):
+        url = site.server.url
+        contexts.append(browser.new_context(base_url=url, viewport=viewport, **options))
+        page = contexts[-1].new_page()
+        page.set_default_timeout(60_000)
+        page.on("request", lambda sent: sent.url.startswith(url) or problems.append(sent.url))
+        page.on("console", lambda said: "Policy" in said.text and problems.append(said.text))
+        page.on("pageerror", lambda error: problems.append(str(error)))
+        page.goto(address)
+        return page
+
+    yield opened
+    for context in contexts:
+        context.close()
+    assert not problems

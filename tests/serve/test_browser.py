@@ -3,63 +3,17 @@
 import re
 from dataclasses import replace
 
-import pytest
 from playwright.sync_api import expect
 
 from arena.records.log.writer import open_log
 from arena.records.pgn_writer import format_game
-from chromium import chromium
 from logged import write_tournament
+from pages import PHONE, SIDEWAYS, moves, part, spot
 from played import game_of
 from serving import served
 
-DESKTOP, PHONE, SIDEWAYS = (
-    {"width": width, "height": height} for width, height in ((1280, 720), (360, 640), (667, 375))
-)
 WON_BY_WHITE = game_of("three-mens-morris", "b1 a3 b2 a1 b3")
 MILL_NEXT = "g7 d2 a7 b4"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    expect.set_options(timeout=60_000)
-    with chromium() as launched:
-        yield launched
-    expect.set_options(timeout=None)
-
-
-@pytest.fixture
-def visit(browser):
-    """A request to any other server, a blocked script or a script's error fails the test."""
-    contexts, problems = [], []
-
-    def opened(site, address, viewport=DESKTOP, **options):
-        url = site.server.url
-        contexts.append(browser.new_context(base_url=url, viewport=viewport, **options))
-        page = contexts[-1].new_page()
-        page.set_default_timeout(60_000)
-        page.on("request", lambda sent: sent.url.startswith(url) or problems.append(sent.url))
-        page.on("console", lambda said: "Policy" in said.text and problems.append(said.text))
-        page.on("pageerror", lambda error: problems.append(str(error)))
-        page.goto(address)
-        return page
-
-    yield opened
-    for context in contexts:
-        context.close()
-    assert not problems
-
-
-def part(page, name):
-    return page.locator(f"[data-part={name}]")
-
-
-def spot(page, words):
-    return page.get_by_role("button", name=words, exact=True)
-
-
-def moves(page):
-    return page.locator(".mv-moves a")
 
 
 def test_from_the_first_page_to_a_forfeit_and_its_other_moves_and_back(site, visit):
@@ -77,7 +31,7 @@ def test_from_the_first_page_to_a_forfeit_and_its_other_moves_and_back(site, vis
     page.get_by_role("link", name="Try other moves").click()
     expect(part(page, "basis")).to_contain_text("Exact values for White")
     page.locator(".stage-list button", has_not_text="played").last.click()
-    expect(page).to_have_url(re.compile(r"/7/explore#turn=2&line=\w\d$"))
+    expect(page).to_have_url(re.compile(r"/7/explore\?bot=beta.*#turn=2&line=\w\d$"))
     page.reload()
     expect(page.locator(".stage-tried")).to_have_count(1)
     page.keyboard.press("g")

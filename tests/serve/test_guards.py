@@ -145,7 +145,7 @@ def test_a_classrooms_games_are_capped_and_one_that_is_over_gives_way(tmp_path, 
         assert (refusal.status_code, refusal.text[:24]) == (429, "All 2 boards are in use.")
         replay = site.post(f"{second}/resign?turn=0").json()["replay"]
         assert site.post("/play", params=START).status_code == 201
-        assert [site.get(url).status_code for url in (first, second, replay)] == [200, 404, 200]
+        assert [site.get(url).status_code for url in (first, second, replay)] == [200, 429, 200]
         assert replay not in links_of(site.get("/"))
         assert "has played its 3 games" in site.post("/play", params=START).text
 

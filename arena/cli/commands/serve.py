@@ -31,6 +31,12 @@ from arena.cli.output import note, say, warn
     help="For a classroom: let other computers connect at this address of yours, or with 0.0.0.0 "
     "at any. They see no code or logs, and play only the built-in bots.",
 )
+@click.option(
+    "--public-url",
+    metavar="URL",
+    help="Behind a proxy: the address that browsers use, with any path. Visitors see what they "
+    "would with --host.",
+)
 @pseudonyms_option
 @click.option(
     "--title",
@@ -65,7 +71,8 @@ def serve_command(in_browser: bool, **flags: Any) -> None:
     """Watch tournaments, see every game and play against the bots, in a browser.
 
     SOURCE is a tournament's name or folder, or a file of games; with none, all the workspace's
-    tournaments are shown. Only this computer can connect, unless you give --host. Ctrl-C stops it.
+    tournaments are shown. Only this computer can connect, unless you give --host or --public-url.
+    Ctrl-C stops it.
     """
     import sys
     import webbrowser
@@ -80,6 +87,6 @@ def serve_command(in_browser: bool, **flags: Any) -> None:
             note(sentence)
         say(f"Serving at {' and '.join(server.urls)} until you press Ctrl-C.")
         sys.stdout.flush()
-        if in_browser:
-            webbrowser.open(server.url)
+        if in_browser and not webbrowser.open(server.url):
+            warn("no browser could be started; open the address yourself")
         server.wait()

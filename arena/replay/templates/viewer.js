@@ -129,7 +129,7 @@ function showTurn(wanted, animated = false) {
   part.copied.textContent = "";
   part.slider.value = turn;
   part.link.href = linkTo(turn);
-  if (data.explore) Object.assign(part.explore, { hidden: false, href: `${data.explore}#turn=${turn}&mat=${Number(view.tiled)}` });
+  if (data.explore) Object.assign(part.explore, { hidden: false, href: `${data.explore}#turn=${frame.mark ? turn - 1 : turn}&mat=${Number(view.tiled)}` });
   if (view.pointAt) {
     view.pointAt(turn);
     part.reading.textContent = readGraph(chosenGraph(), turn);

@@ -10,11 +10,13 @@ function readMove(text) {
   return { text, source, target, removed };
 }
 
+function startFrame({ pieces, ...rest }) {
+  return { ...rest, pieces: new Map(pieces.flatMap((points, color) => points.map((at) => [at, color]))) };
+}
+
 function unpack(game, board, phrases) {
-  const { pieces: held, ...start } = game.start ?? board.start;
-  const pieces = new Map(held.flatMap((points, color) => points.map((at) => [at, color])));
   const memory = game.memory?.[0] ?? NO_MEMORY;
-  const frames = [{ ...start, pieces, memory, mills: game.mills?.[0] ?? [], closed: [], said: phrases[game.said[0]] }];
+  const frames = [{ ...startFrame(game.start ?? board.start), memory, mills: game.mills?.[0] ?? [], closed: [], said: phrases[game.said[0]] }];
   for (const move of game.moves.split(" ").filter(Boolean).map(readMove)) {
     const turn = frames.length;
     const before = frames[turn - 1];

@@ -63,6 +63,6 @@ function leaveKeysTo(root) {
   const release = () => pointed && root.focus({ preventScroll: true });
   root.addEventListener("pointerdown", () => (pointed = true));
   root.addEventListener("keydown", () => (pointed = false));
-  root.addEventListener("change", release);
+  root.addEventListener("change", ({ target }) => target.matches("textarea, [type=number]") || release());
   root.addEventListener("click", ({ target }) => target.closest("button") && release());
 }

@@ -9,6 +9,7 @@ const VALUES_PAUSE_MS = 80; // a held key passes through turns without asking ab
 let request = new AbortController();
 let timer = null;
 
+const setup = new Setup();
 const input = new MoveInput({ onMove: play, redraw: () => draw(stage.turn) });
 
 // A line as the server takes it: so many turns of the game, and then other moves.
@@ -20,25 +21,29 @@ function branchOf(moves) {
 
 const branchHere = () => branchOf(movesOf(stage.game).slice(0, stage.turn));
 
-function askAnew(what, branch) {
+function askAnew(what, branch, options = {}) {
   request.abort();
   request = new AbortController();
-  return askJson(`${location.pathname}/${what}${location.search}`, branch, { signal: request.signal });
+  return askJson(`${location.pathname}/${what}${location.search}`, branch, { signal: request.signal, ...options });
 }
 
 function draw(turn, animated) {
+  if (setup.isOpen) return setup.draw();
   const over = drawTurn(turn, animated);
   const frame = stage.frames[stage.turn];
   input.draw();
   if (!over || input.prompt) part.prompt.textContent = `${SIDES[frame.next]} to move. ${input.prompt}`;
   part.position.textContent = positionText(stage.board, frame);
   part.copied.textContent = "";
+  const query = new URLSearchParams({ variant: stage.board.name, position: part.position.textContent });
+  Object.assign(part.against, { hidden: over, href: `${ROOT}/play?${query}` });
 }
 
 function show(turn, animated) {
   request.abort();
   input.offer([]);
   draw(turn, animated);
+  if (setup.isOpen) return clearTimeout(timer);
   const { turn: left, line } = branchOf(movesOf(stage.game));
   [...part.moves.children].forEach((link, at) => link.classList.toggle("stage-tried", played.length > 0 && at >= left));
   if (button.game) button.game.ariaDisabled = !line;
@@ -66,7 +71,6 @@ async function showValues() {
 }
 
 function valueRow({ move, score, value, words, exact }, wasPlayed) {
-  const made = (tag, className, textContent = "") => Object.assign(document.createElement(tag), { className, textContent });
   const row = Object.assign(made("button", `stage-${value ?? "estimate"}`), { type: "button", onclick: () => play(move) });
   row.dataset.move = move;
   row.style.setProperty("--score", score);
@@ -76,7 +80,9 @@ function valueRow({ move, score, value, words, exact }, wasPlayed) {
 
 async function showBranch(branch, animated) {
   clearTimeout(timer);
-  const data = branch.line ? await askAnew("line", branch) : original;
+  part.remark.textContent = part.remark.dataset.usual;
+  const refused = (cause) => (part.remark.textContent = `The moves "${branch.line}" were left out. ${capital(cause)}`);
+  const data = branch.line ? await askAnew("line", branch, { refused }) : original;
   if (data) {
     setGame(data);
     show(branch.line ? lastTurn() : branch.turn, animated);
@@ -93,18 +99,29 @@ function play(move) {
 
 function followAddress() {
   address.arrived();
+  if (setup.isOpen) setup.open(null);
   const asked = hashOf();
   stage.tiled = asked.get("mat") === "1";
   showBranch({ turn: Math.max(0, parseInt(asked.get("turn"), 10) || 0), line: asked.get("line") ?? "" });
 }
 
+function toggleSetup() {
+  part.remark.textContent = part.remark.dataset.usual;
+  setup.open(setup.isOpen ? null : stage.frames[stage.turn]);
+  show(stage.turn);
+}
+
+async function copy(text, words) {
+  part.copied.textContent = (await copyText(text, part.copied)) ? words : "";
+}
+
 listenFor({
   ...stepping(show),
   game: () => showBranch({ turn: branchOf(movesOf(stage.game)).turn, line: "" }),
-  position: async () => {
-    part.copied.textContent = (await copyText(part.position.textContent, part.copied)) ? "Position copied." : "";
-  },
-}, { g: "game" });
+  position: () => copy(part.position.textContent, "Position copied."),
+  link: () => copy(new URL(hashFor(branchHere()), location.href).href, "Link copied."),
+  ...(part.setup && { setup: toggleSetup }),
+}, { g: "game", s: "setup" });
 addEventListener("hashchange", followAddress);
 setGame(original);
 followAddress();

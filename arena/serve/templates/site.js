@@ -3,20 +3,28 @@
 "use strict";
 
 const POLL_MS = 1000;
+const ROOT = document.body.dataset.root;
+const LIVE = { headers: { "X-Live": "1" } }; // for a request that may share its answer with other pages'
 const GONE = "The server does not answer. Is arena serve still running?";
 
+const made = (tag, className, textContent = "") => Object.assign(document.createElement(tag), { className, textContent });
+
 function showTrouble(words) {
-  Object.assign(document.getElementById("trouble"), { textContent: words, hidden: !words });
+  const parts = words.split("`").map((text, at) => (at % 2 ? made("code", "", text) : text));
+  Object.assign(document.getElementById("trouble"), { hidden: !words }).replaceChildren(...parts);
 }
 
-// The response, or null after the trouble has been shown.
+// The response, or null after the trouble has been shown, or handed to `options.refused`.
 async function ask(url, query = {}, options = {}) {
   const address = new URL(url, location.href);
   for (const [name, value] of Object.entries(query)) address.searchParams.set(name, value);
   try {
     const response = await fetch(address, options);
     const text = await response.text();
-    showTrouble(response.ok ? "" : text[0].toUpperCase() + text.slice(1));
+    const isOurs = response.headers.get("Content-Type")?.startsWith("text/plain"); // and no proxy's
+    if (response.ok) showTrouble("");
+    else if (response.status === 400 && options.refused) options.refused(text);
+    else showTrouble(isOurs && text ? text[0].toUpperCase() + text.slice(1) : GONE);
     return response.ok ? text : null;
   } catch {
     if (!options.signal?.aborted) showTrouble(GONE);
@@ -48,12 +56,24 @@ function patch(shown, fresh) {
 function keepLive(parts) {
   let known = "";
   setTimeout(poll, POLL_MS, async () => {
-    const text = await ask(location.href);
+    const text = await ask(location.href, {}, LIVE);
     if (!text || text === known) return;
     known = text;
     const page = new DOMParser().parseFromString(text, "text/html");
     for (const part of parts) patch(part, page.getElementById(part.id));
   });
+}
+
+// This browser's unfinished games, as titles by their addresses. Its storage may be turned off.
+function openGames(change = () => {}) {
+  try {
+    const games = JSON.parse(localStorage.getItem(`mill-arena${ROOT}`)) ?? {};
+    change(games);
+    localStorage.setItem(`mill-arena${ROOT}`, JSON.stringify(games));
+    return games;
+  } catch {
+    return {};
+  }
 }
 
 function applyAtOnce(form) {
@@ -69,6 +89,7 @@ function applyAtOnce(form) {
 
 document.querySelectorAll("[data-filters]").forEach(applyAtOnce);
 if (document.querySelector("[data-live]")) keepLive(document.querySelectorAll("[data-live]"));
+if (document.querySelector("[data-missing]")) openGames((games) => delete games[location.pathname]);
 document.addEventListener("click", ({ target }) => {
   const link = target.closest("[data-keeps-hash]");
   if (link) link.hash = location.hash;

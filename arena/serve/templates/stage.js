@@ -69,7 +69,7 @@ function listenFor(actions, keys) {
   document.addEventListener("keydown", (event) => {
     const { key, target } = event;
     const action = { ...STEP_KEYS, ...keys }[key.length === 1 ? key.toLowerCase() : key];
-    const native = target.matches(key === " " ? "button, select, summary" : "select");
+    const native = target.matches(`input, select, textarea${key === " " ? ", button, summary" : ""}`);
     if (!actions[action] || native || event.altKey || event.ctrlKey || event.metaKey) return;
     event.preventDefault();
     if (button[action]?.ariaDisabled !== "true") actions[action]();

@@ -3,7 +3,9 @@
 "use strict";
 
 const END_PAUSE = 4; // times a turn's
+const PAGE_MS = 6000;
 const newest = document.querySelector("[data-order]").value === "newest";
+const order = "logged" in root.dataset ? { logged: 1 } : {};
 const base = location.pathname;
 const show = { playing: true, timer: null, loads: 0, scores: 0, number: 0, last: false };
 
@@ -15,13 +17,21 @@ function later(action, milliseconds) {
 async function showScore() {
   const asked = ++show.scores;
   const first = show.number - (stage.game && stage.turn === lastTurn() ? 0 : 1);
-  const text = await ask(`${base}/score${location.search}`, newest ? {} : { first: Math.max(0, first) });
+  const text = await ask(`${base}/score${location.search}`, newest ? {} : { first: Math.max(0, first), ...order }, LIVE);
   if (text === null || asked !== show.scores) return;
   const fresh = Object.assign(part.score.cloneNode(), { innerHTML: text });
   for (const row of fresh.querySelectorAll("[data-bot]")) {
     row.classList.toggle("watch-playing", Boolean(stage.game?.players.includes(row.dataset.bot)));
   }
   patch(part.score, fresh);
+}
+
+// Rows that do not fit come by a screenful at a time. Those of the two who are playing stay in view.
+function turnPage() {
+  const rows = part.score.querySelector(".watch-rows");
+  if (!rows || !show.playing) return;
+  const atEnd = rows.scrollTop + rows.clientHeight >= rows.scrollHeight - 2;
+  rows.scrollTo({ top: atEnd ? 0 : rows.scrollTop + 0.7 * rows.clientHeight, behavior: "smooth" });
 }
 
 function showTurn(turn, animated) {
@@ -44,11 +54,12 @@ const withNames = (ending) => ending.replace(/^(White|Black)/, (side) => stage.g
 async function load(step, game = stage.game?.id ?? "") {
   clearTimeout(show.timer);
   const asked = ++show.loads;
-  const news = await askJson(`${base}/game${location.search}`, newest ? { newest: 1 } : { game, step });
+  const news = await askJson(`${base}/game${location.search}`, newest ? { newest: 1 } : { game, step, ...order });
   if (asked !== show.loads) return;
   const next = news?.data?.games[0];
   if (!next || (newest && next.id === stage.game?.id)) {
-    if (news) part.said.textContent = news.more ? "Waiting for the next game…" : news.games ? "That was the last game." : "There is no such game.";
+    const waiting = news?.stopped ? "The run has stopped. This goes on when it is resumed." : "Waiting for the next game…";
+    if (news) part.said.textContent = news.more ? waiting : news.games ? "That was the last game." : "There is no such game.";
     if (!news || news.more) later(() => load(step, game), POLL_MS);
     else setPlaying(false);
     show.last = Boolean(news && !news.more);
@@ -93,4 +104,5 @@ listenFor({
 addEventListener("hashchange", followAddress);
 setPlaying(true);
 followAddress();
+setInterval(turnPage, PAGE_MS);
 if (newest) poll(showScore);

@@ -69,6 +69,7 @@ class Guardian:
                 os.kill(self.pid, signal.SIGCONT)
             self.status(None)
         self._lifeline.close()
+        _SERVER.release()
 
 
 def _job(launch: Launch, requests: int, replies: int) -> tuple[bool, str, list[str]]:
@@ -80,12 +81,17 @@ def _job(launch: Launch, requests: int, replies: int) -> tuple[bool, str, list[s
 
 
 class _Server:
-    """This process's server. Another takes its place if it has ended, or would start otherwise."""
+    """This process's server. Another takes its place if it has ended, or would start otherwise.
+
+    It ends with the last of its bots, unless it `stays`.
+    """
 
     def __init__(self) -> None:
         self._turn = threading.Lock()
         self._process: Popen[bytes] | None = None
         self._started_with: object = None
+        self._bots = 0
+        self.stays = False
 
     def fork(self, launch: Launch, descriptors: Sequence[int]) -> "Popen[bytes]":
         from array import array
@@ -104,7 +110,18 @@ class _Server:
             rights = _socket.SOL_SOCKET, _socket.SCM_RIGHTS, array("i", descriptors)
             with suppress(ConnectionError):  # its lifeline then closes unanswered
                 self._connection.sendmsg([b"\n"], [rights])
+            self._bots += 1
             return self._process
+
+    def release(self) -> None:
+        """For each fork, once it has ended."""
+        with self._turn:
+            self._bots -= 1
+            if not (self._bots or self.stays) and self._process and self._process.poll() is None:
+                self._connection.shutdown(_socket.SHUT_WR)
+                self._process.send_signal(signal.SIGCONT)
+                self._process.wait()
+                self._stop()
 
     def _start(self, launch: Launch, printed: int) -> "Popen[bytes]":
         import subprocess
@@ -135,6 +152,11 @@ class _Server:
 
 
 _SERVER = _Server()
+
+
+def keep_running() -> None:
+    """For a worker, which starts one bot after another and ends with all that is below it."""
+    _SERVER.stays = True
 
 
 def serve() -> tuple[int, int, str, str, list[str]]:
@@ -174,11 +196,12 @@ def _fork_on_request() -> list[int]:
             os._exit(1)
         for descriptor in descriptors:
             os.close(descriptor)
+    _reap(patiently=True)
     os._exit(0)
 
 
-def _reap(*_: object) -> None:
+def _reap(*_: object, patiently: bool = False) -> None:
     """Waiting for them, unlike ignoring them, keeps their computing time on record."""
     with suppress(ChildProcessError):
-        while os.waitpid(-1, os.WNOHANG)[0]:
+        while os.waitpid(-1, 0 if patiently else os.WNOHANG)[0]:
             pass

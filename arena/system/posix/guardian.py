@@ -119,6 +119,7 @@ def become_worker(lifeline: Any, connections: Sequence[Any], scratch: Path) -> N
 
     _guard(os.dup(lifeline.fileno()), lambda _: shutil.rmtree(scratch, ignore_errors=True))
     signal.signal(signal.SIGINT, signal.SIG_DFL)
+    fork_server.keep_running()
     for connection in connections:
         os.set_inheritable(connection.fileno(), False)
 
