@@ -21,6 +21,7 @@ def main(variant: str = "morris", steps: str = "1000000") -> None:
     settings = {"n_steps": 64, "batch_size": 512, "n_epochs": 3, "learning_rate": 2e-3}
     network = {"net_arch": [128, 128]}
     model = MaskablePPO("MlpPolicy", games, seed=1, policy_kwargs=network, gamma=0.97, **settings)
+    Path(MODEL).parent.mkdir(exist_ok=True)
     model.learn(int(steps)).save(MODEL)
 
     bot = f"{Path(__file__).with_name('ppo_bot.py')}:model={MODEL}"
