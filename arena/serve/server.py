@@ -78,6 +78,7 @@ def open_server(
         try:
             while thread.is_alive() and not server.started:
                 time.sleep(0.01)
+            listener.listen(socket.SOMAXCONN)  # those that wait cost us no file
             yield Server(urls, _exposed(site) if options.classroom else [], thread)
         finally:
             server.should_exit = True

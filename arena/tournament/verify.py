@@ -85,6 +85,11 @@ class _PlanCheck:
         variant, time_for = game.variant.name, self._manifest.settings.time_for
         if variant.startswith(f"{fixture.variant.name}@"):  # another source has other such rules
             variant = fixture.variant.name
+        blacks = game.black_time_control or game.time_control
+        times = (
+            ("White's time", game.time_control, time_for(fixture.white).tag),
+            ("Black's time", blacks, time_for(fixture.black).tag),
+        )
         for what, logged, planned in (
             ("the variant", variant, fixture.variant.name),
             ("White", game.white, self._names[fixture.white.label]),
@@ -93,12 +98,7 @@ class _PlanCheck:
             ("the pair", game.pair, (game.id + 1) // 2),
             ("the seed", game.seed, fixture.seed),
             ("the opening", str(game.opening), str(opening)),
-            ("White's time", game.time_control, time_for(fixture.white).tag),
-            (
-                "Black's time",
-                game.black_time_control or game.time_control,
-                time_for(fixture.black).tag,
-            ),
+            *(times if game.time_control else ()),  # format 1 did not log them
         ):
             if logged != planned:
                 return f"{what} is {logged or 'none'}, but {plan} plans {planned or 'none'}"

@@ -165,7 +165,7 @@ def test_the_set_of_positions_is_the_released_one(monkeypatch, small, digest):
         (lambda: accuracy("greedy", "lasker"), "needs the whole of lasker-morris solved"),
         (lambda: accuracy(7, "achi"), "a bot is a name"),
         (lambda: accuracy("greedy", "achi", positions=0), "positions must be"),
-        (lambda: accuracy("greedy", "achi", move_time="soon"), "move_time takes a time"),
+        (lambda: accuracy("greedy", "achi", move_time="soon"), "move_time must be"),
         (lambda: sample("achi", 0), "n must be"),
         (lambda: sample("achi", 5, error=2), "from 0 to 1"),
         (lambda: sample("achi", 5, bot=print), "built-in bot"),

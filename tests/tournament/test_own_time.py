@@ -83,7 +83,7 @@ def test_a_bot_that_declares_other_options_takes_a_time_too(workspace):
 @pytest.mark.parametrize(
     ("bot", "message"),
     [
-        ("greedy:move-time=soon", "greedy:move-time=soon: move-time takes a time such as 0.5"),
+        ("greedy:move-time=soon", "greedy:move-time=soon: move-time must be a time such as 0.5"),
         ("greedy:clock=0s", "clock takes seconds as BASE\\+INC"),
         ("greedy:move_time=1s", 'did you mean "?move-time'),
     ],
