@@ -19,7 +19,7 @@ import psutil
 
 from arena import run_tournament
 from arena.records.manifest import LOG_FILE
-from arena.serve.live import LIVE
+from arena.serve.live import LIVE, PAUSE
 from arena.serve.snapshot import LogCounter
 from arena.system import usable_cores
 from benchmarks.row import Row
@@ -27,7 +27,7 @@ from benchmarks.timing import ARENA, VARIANT
 
 GAMES = 1_000_000
 VIEWERS = 60
-SECONDS = 12  # for which each run is measured
+SECONDS = 20  # for which each run is measured
 BOTS = [f"random:copy={number}" for number in range(1, 6)]
 SEARCHERS = [f"alphabeta:nodes=2000,copy={number}" for number in range(1, 6)]
 _NUMBERED = re.compile(rb'\[(GameId|Round|Pair) "(\d+)"\]')
@@ -75,14 +75,15 @@ def serving(workspace: Path) -> Iterator[Server]:
 
 def fetch(
     connection: http.client.HTTPConnection, address: str, live: bool = False
-) -> tuple[float, str]:
+) -> tuple[float, str, float]:
+    """The seconds that it took, the text, and any pause that the server asks for."""
     began = time.monotonic()
     connection.request("GET", address, headers={LIVE: "1"} if live else {})
     response = connection.getresponse()
     text = response.read().decode()
     if response.status != 200:
         raise RuntimeError(f"{address} was answered with {response.status}: {text}")
-    return time.monotonic() - began, text
+    return time.monotonic() - began, text, float(response.headers.get(PAUSE, 0))
 
 
 def write_million(workspace: Path) -> None:
@@ -100,7 +101,7 @@ def write_million(workspace: Path) -> None:
 def among_a_million(workspace: Path) -> Row:
     write_million(workspace)
     with serving(workspace) as server, closing(server.connect()) as connection:
-        loading, _ = fetch(connection, "/results/many/games")
+        loading, *_ = fetch(connection, "/results/many/games")
         before = server.cpu_seconds()
         times = [fetch(connection, f"/results/many/games{query}")[0] for query in _LISTS]
         cpu = (server.cpu_seconds() - before) / len(times)
@@ -129,16 +130,16 @@ def running(workspace: Path, name: str, bots: list[str]) -> Iterator[LogCounter]
 
 
 def view(server: Server, name: str, start: float, until: float, looks: list[Look]) -> None:
-    """Asks for the standings every second, as their page does."""
+    """Asks for the standings again and again, as their page does."""
     with closing(server.connect()) as connection:
         while start < until:
             time.sleep(max(0, start - time.monotonic()))
-            seconds, text = fetch(connection, f"/results/{name}", live=True)
+            seconds, text, pause = fetch(connection, f"/results/{name}", live=True)
             shown = re.search(r"([\d,]+) of [\d,]+ games", text)
             looks.append(
                 Look(time.monotonic(), seconds, int(shown[1].replace(",", "")) if shown else 0)
             )
-            start = max(start + 1, time.monotonic() + 0.2)
+            start = time.monotonic() + pause
 
 
 class Watched(NamedTuple):
@@ -203,7 +204,7 @@ def following(workspace: Path, kind: str, bots: list[str]) -> list[Row]:
     return [
         *rows,
         Row.at_most(1, f"{work}, 95th percentile", slow, "the limit", 1000, "ms"),
-        Row.at_most(1, f"{work}, most behind the log", 1000 * crowd.lag, "the limit", 2000, "ms"),
+        Row.at_most(1, f"{work}, most behind the log", 1000 * crowd.lag, "the limit", 5000, "ms"),
     ]
 
 

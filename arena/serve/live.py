@@ -8,13 +8,17 @@ from starlette.datastructures import Headers
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-LIVE = "x-live"  # the header of a request that a page repeats every second
-_FRESH_SECONDS = 0.5
+LIVE = "x-live"  # the header of a request that a page repeats
+PAUSE = "x-live-pause"  # that of its answer, with the seconds until the next
+_FRESH_SECONDS = 1.0
+_MOST_A_SECOND = 20  # of such requests; more viewers than that take turns
+_PAUSES = (1.0, 10.0)
 
 
 class _Answer(NamedTuple):
-    messages: list[Message]
-    etag: str | None
+    status: int
+    headers: dict[str, str]
+    body: bytes
 
 
 class SharedAnswers:
@@ -23,6 +27,7 @@ class SharedAnswers:
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
         self._answers: dict[tuple[str, bytes], asyncio.Task[_Answer]] = {}
+        self._booked_until = 0.0
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         headers = Headers(scope=scope)
@@ -33,11 +38,19 @@ class SharedAnswers:
         if key not in self._answers:
             self._answers[key] = asyncio.create_task(self._work_out(key, scope, receive))
         answer = await asyncio.shield(self._answers[key])
-        if answer.etag and answer.etag == headers.get("if-none-match"):
-            await Response(status_code=304, headers={"ETag": answer.etag})(scope, receive, send)
-            return
-        for message in answer.messages:
-            await send(dict(message))
+        pause = {PAUSE: f"{self._pause():.2f}"}
+        etag = answer.headers.get("etag")
+        if etag and etag == headers.get("if-none-match"):
+            response = Response(None, 304, {"etag": etag} | pause)
+        else:
+            response = Response(answer.body, answer.status, answer.headers | pause)
+        await response(scope, receive, send)
+
+    def _pause(self) -> float:
+        now, (least, most) = monotonic(), _PAUSES
+        wanted = self._booked_until + 1 / _MOST_A_SECOND
+        self._booked_until = min(max(wanted, now + least), now + most)
+        return self._booked_until - now
 
     async def _work_out(self, key: tuple[str, bytes], scope: Scope, receive: Receive) -> _Answer:
         """With none of the asker's headers, so that the answer suits anyone."""
@@ -51,4 +64,6 @@ class SharedAnswers:
             await self._app({**scope, "headers": []}, receive, keep)
         finally:
             asyncio.get_running_loop().call_later(stale_at - monotonic(), self._answers.pop, key)
-        return _Answer(messages, Headers(raw=messages[0]["headers"]).get("etag"))
+        start, *parts = messages
+        body = b"".join(part["body"] for part in parts)
+        return _Answer(start["status"], dict(Headers(raw=start["headers"])), body)

@@ -182,6 +182,7 @@ def test_open_starts_the_browser_and_a_sandboxed_opponent_cannot_read_the_worksp
 def test_a_live_update_is_worked_out_once_for_all_viewers(spring, monkeypatch):
     calls, page = [], tournament_pages.tournament
     monkeypatch.setattr(live, "_FRESH_SECONDS", 600)
+    monkeypatch.setattr(live, "monotonic", lambda: 0.0)
     monkeypatch.setattr(
         tournament_pages, "tournament", lambda asked: calls.append(1) or page(asked)
     )
@@ -192,6 +193,8 @@ def test_a_live_update_is_worked_out_once_for_all_viewers(spring, monkeypatch):
         known = {"X-Live": "1", "If-None-Match": looks[0].headers["ETag"]}
         assert site.get("/results/spring", headers=known).status_code == 304
         assert len(calls) == 1
+        pauses = sorted(float(look.headers["X-Live-Pause"]) for look in looks)
+        assert (pauses[0], pauses[-1]) == (1, 1.95)
         assert {look.text for look in looks} == {site.get("/results/spring").text}
 
 

@@ -3,6 +3,7 @@
 "use strict";
 
 const POLL_MS = 1000;
+let livePause = POLL_MS; // the server asks for a longer one when it has many viewers
 const ROOT = document.body.dataset.root;
 const LIVE = { headers: { "X-Live": "1" } }; // for a request that may share its answer with other pages'
 const GONE = "The server does not answer. Is arena serve still running?";
@@ -21,6 +22,7 @@ async function ask(url, query = {}, options = {}) {
   try {
     const response = await fetch(address, options);
     const text = await response.text();
+    livePause = 1000 * response.headers.get("X-Live-Pause") || livePause;
     const isOurs = response.headers.get("Content-Type")?.startsWith("text/plain"); // and no proxy's
     if (response.ok) showTrouble("");
     else if (response.status === 400 && options.refused) options.refused(text);
@@ -36,9 +38,8 @@ const askJson = async (...request) => JSON.parse(await ask(...request));
 
 // A hidden tab asks for nothing.
 async function poll(refresh) {
-  const began = Date.now();
   if (!document.hidden) await refresh();
-  setTimeout(poll, Math.max(200, POLL_MS - (Date.now() - began)), refresh);
+  setTimeout(poll, livePause, refresh);
 }
 
 // Changes only what differs, so that scrolling, the focus and a click under way survive.
