@@ -7,7 +7,7 @@ import warnings
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, lru_cache
 from itertools import chain, groupby
 from typing import Any
 from xml.etree import ElementTree
@@ -187,12 +187,13 @@ def short_names(names: Iterable[str], room: int = ROOM) -> dict[str, str]:
     short = {}
     for name in everyone:
         forks = [at for at in range(len(name) + 1) if len(next_letters[name[:at]]) > 1]
-        short[name] = name if columns(name) <= room else _cut(name, {0, *forks}, room)
+        short[name] = name if columns(name) <= room else _cut(name, (0, *forks), room)
     uses = Counter(short.values())
     return {name: cut if uses[cut] == 1 else name for name, cut in short.items()}
 
 
-def _cut(name: str, forks: set[int], room: int) -> str:
+@lru_cache(maxsize=4096)
+def _cut(name: str, forks: tuple[int, ...], room: int) -> str:
     """Keeps the letters nearest to the places where the name parts from others."""
 
     def distance(at: int) -> int:

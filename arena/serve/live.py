@@ -59,7 +59,7 @@ class SharedAnswers:
         async def keep(message: Message) -> None:
             messages.append(message)
 
-        stale_at = monotonic() + _FRESH_SECONDS
+        stale_at = monotonic() + max(_FRESH_SECONDS, (self._booked_until - monotonic()) / 2)
         try:
             await self._app({**scope, "headers": []}, receive, keep)
         finally:

@@ -128,7 +128,7 @@ class RatingTable:
     skipped: int = 0  # games that the sequential method could not rate
     anchor: Anchor | None = None  # as it was asked for, whether or not it played here
 
-    @property
+    @cached_property
     def digits(self) -> int:
         """How many decimals tell the ends of the narrowest interval apart."""
         widths = (self.frame["high"] - self.frame["low"])[self.frame["note"] != ANCHOR].dropna()
