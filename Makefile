@@ -4,6 +4,8 @@ WINDOWS_PYTHON ?= 3.11
 NEWEST_PYTHON ?= python3.14
 LOWEST_PYTHON ?= python3.11
 EXTRA := dev
+# Debian keeps nginx where only root looks.
+export PATH := $(PATH):/usr/sbin
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet $(PIP_FLAGS)
 
