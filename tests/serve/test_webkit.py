@@ -1,4 +1,7 @@
-"""Safari's engine: touch, Back and a restored tab, through WebKitGTK's WebDriver."""
+"""Safari's engine: taps, Back and a restored tab, through WebKitGTK's WebDriver.
+
+That driver hands a page its touches as a mouse's, so real touches are tested in Chromium alone.
+"""
 
 import os
 import signal
@@ -97,5 +100,6 @@ def test_a_position_is_set_up_and_has_its_exact_values(site, webkit):
     webkit.tap("[data-action=setup]")
     for selector in ('[aria-label="b2: empty"]', '[aria-label="Black to move"]', "[name=study]"):
         webkit.tap(selector)
+    wait_for(lambda: "position=" in webkit.run("return location.search"))
     value = "return document.querySelector('[data-move=a1] b')?.textContent"
     assert wait_for(lambda: webkit.run(value)).startswith("loses in")
