@@ -6,7 +6,6 @@ import sys
 import pytest
 from hypothesis import settings
 
-from arena.system import usable_cores
 from programs import require
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -15,12 +14,6 @@ settings.load_profile("seeded")
 signal.signal(signal.SIGINT, signal.default_int_handler)
 # The tests keep all cores busy, and NumPy's threads would spin in each command that they start.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-
-
-@pytest.hookimpl(optionalhook=True)
-def pytest_xdist_auto_num_workers():
-    """One more than there are cores, since many tests wait for a deadline or a browser."""
-    return usable_cores() + 1
 
 
 def pytest_runtest_setup(item):

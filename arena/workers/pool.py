@@ -78,7 +78,8 @@ def _run_locally(
                     continue
                 done = backlog.finish(assigned[worker].popleft(), count, seconds)
                 employ_all()  # first, so that no worker waits while the caller is busy
-                if seconds < _QUICK_SECONDS and len(assigned[worker]) == 1:
+                # A chunk in advance may overtake the rest of another; one worker keeps the order.
+                if workers > 1 and seconds < _QUICK_SECONDS and len(assigned[worker]) == 1:
                     assign(worker)
                 yield done, result
             if not any(assigned.values()):

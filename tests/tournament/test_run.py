@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -215,3 +216,16 @@ def test_bots_exit_cleanly_when_the_run_is_over(workspace):
     )
     play("tidy", "random")
     assert Path("mark").exists()
+
+
+def test_one_worker_plays_the_games_in_their_order_however_long_each_takes(workspace):
+    uneven = """
+        import random, time
+
+        def choose_move(position):
+            time.sleep(0.025 * (random.random() < 0.01))
+            return random.choice(position.legal_moves())
+    """
+    play(write("uneven.py", uneven), "random", games=200, name="t")
+    ids = re.findall(r'GameId "(\d+)"', Path("results/t/games.pgn").read_text())
+    assert list(map(int, ids)) == list(range(1, 201))
