@@ -172,6 +172,7 @@ def test_a_bot_killed_from_outside_plays_that_game_again(workspace):
     assert essence(disturbed) == essence(play(write("b/bot/bot.py", NAIVE), "random", name="b"))
 
 
+@pytest.mark.skipif(ON_WINDOWS, reason="nothing forks there")
 def test_the_death_of_the_fork_server_costs_no_game(workspace):
     killer = """
         import os, psutil
