@@ -204,7 +204,7 @@ def following(workspace: Path, kind: str, bots: list[str]) -> list[Row]:
     return [
         *rows,
         Row.at_most(1, f"{work}, 95th percentile", slow, "the limit", 1000, "ms"),
-        Row.at_most(1, f"{work}, most behind the log", 1000 * crowd.lag, "the limit", 5000, "ms"),
+        Row.at_most(1, f"{work}, most behind the log", 1000 * crowd.lag, "the limit", 2000, "ms"),
     ]
 
 
