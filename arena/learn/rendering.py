@@ -8,12 +8,13 @@ from numpy.typing import NDArray
 from mill_common.errors import UsageError
 from mill_engine.position import Position
 
-METADATA = {"render_modes": ["ansi", "human", "rgb_array"], "render_fps": 2}
+_MODES = ("ansi", "human", "rgb_array")
+METADATA = {"render_modes": list(_MODES), "render_fps": 2}
 Rendered = str | NDArray[np.uint8] | None
 
 
 def checked_mode(mode: str | None) -> str | None:
-    if mode not in (None, "ansi", "human", "rgb_array"):
+    if mode not in (None, *_MODES):
         raise UsageError(f'render_mode is None, "ansi", "human" or "rgb_array", not {mode!r}')
     return mode
 

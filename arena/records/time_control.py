@@ -26,9 +26,9 @@ def _seconds(text: str) -> float:
 
 def turn_limit(given: object, what: str = "--move-time") -> float:
     """The seconds in a number, or in text such as `0.5` or `100ms`."""
-    if isinstance(given, str) and math.isnan(_seconds(given)):
+    seconds = given
+    if isinstance(given, str) and math.isnan(seconds := _seconds(given)):
         raise UsageError(f'{what} must be a time such as 0.5, 2s or 100ms, not "{shorten(given)}"')
-    seconds = _seconds(given) if isinstance(given, str) else given
     return checks.number(what, seconds, *SECONDS, "seconds")
 
 

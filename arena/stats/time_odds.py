@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from arena.records.loading.game_set import GameSet
+from arena.records.manifest import SHORT_HASH
 from arena.stats.ratings import RatingTable
 from arena.stats.scores import Z95, elo_of
 from mill_engine.search.policy_bot import CLOCK, MOVE_TIME
@@ -38,7 +39,7 @@ def times_of(games: GameSet, turns: float) -> dict[str, dict[str, float]]:
         # One player that had different times in different tournaments has one rating for all.
         line = {bot: min(seconds) for bot, seconds in players.items() if len(seconds) == 1}
         if len(set(line.values())) > 1:
-            found[f"{name}@{version[:7]}" if name in found else name] = line
+            found[f"{name}@{version[:SHORT_HASH]}" if name in found else name] = line
     return found
 
 

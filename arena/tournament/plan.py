@@ -287,7 +287,7 @@ def repeat_command(manifest: Manifest, folder: Path, workspace: Path = Path()) -
         words += length if tuning.pairs else ["--budget", f"{math.ceil(tuning.seconds or 1)}s"]
     elif settings.adaptive:
         rounds = stage.rounds or read_rounds(folder, manifest).regular
-        words += ["--pairing", "adaptive", *(["--rounds", str(rounds)] if rounds else [])]
+        words += ["--pairing", settings.pairing, *(["--rounds", str(rounds)] if rounds else [])]
     else:
         words += ["--games", str(stage.games), *["--pairing", settings.cup] * bool(settings.cup)]
         words += ["--rounds", str(stage.rounds)] if stage.rounds else []
