@@ -4,8 +4,9 @@ It is the same for every pairing, unless it is varied.
 """
 
 import random
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import chain, islice
 
 from arena.records.game import Opening
 from arena.records.manifest import Manifest
@@ -20,9 +21,9 @@ from mill_engine.variant import Variant
 
 BALANCED_OPENINGS = 1000  # how many are drawn and stored, so that no worker needs the solution
 SHARP_OPENINGS = 500  # stored too, so that they outlast changes to the search
-_RANDOM_FIRST, _RANDOM_LATER = 2, 0.12  # a sharp opening's first turns, and the share of its others
-_GLANCE, _LOOK = 200, 3000  # the nodes that choose a turn of it, and that judge its end
-_NEARLY_LEVEL = 0.15  # how far the score there may be from one half
+_RANDOM_FIRST, _RANDOM_LATER = 2, 0.3  # a sharp opening's first turns, and the share of its others
+_GLANCE = 30  # the nodes that choose one of the rest
+_NEARLY_LEVEL = ((500, 0.2), (10_000, 0.08))  # nodes, and how far their score may be from one half
 _MOST_MISSES = 300  # in a row, after which a small game is taken to have no more
 _ATTEMPTS = 100_000
 _TRIAL_ATTEMPTS = 1000
@@ -97,28 +98,39 @@ def sharp_openings(variant: Variant, seed: int) -> tuple[str, ...]:
     """Lines to different positions, halfway through the placing, that a search finds level.
 
     The turns before that point add mostly luck to a game, and the next few hold most of its skill.
+    Gambits, in which a piece has been given up, hold more of it, so other lines only fill the list.
     Choosing by the tables did no better: see `docs/internals/statistics.md`.
     """
     start = Position.start(variant)
-    length = max(4, sum(map(start.in_hand, Color)) // 2)
+    length = max(4, sum(map(start.in_hand, Color)) // 2 + 1)
     chance = random.Random(derive_seed(seed, variant.name, "sharp"))
-    seen: set[Position] = set()
-    kept: list[str] = []
-    misses = 0
-    while len(kept) < SHARP_OPENINGS and misses < _MOST_MISSES:
-        moves, end = _plausible_line(start, length + chance.getrandbits(1), chance)
-        misses += 1
-        if end.outcome is None and end not in seen:
-            seen.add(end)
-            if abs(search(end, nodes=_LOOK, seed=0).score - 0.5) <= _NEARLY_LEVEL:
-                kept.append(" ".join(moves))
-                misses = 0
-    if not kept:
+    lines = chain(*(_level_lines(start, length, chance, gambits) for gambits in (True, False)))
+    if not (kept := tuple(islice(lines, SHARP_OPENINGS))):
         raise UsageError(
             f"--sharp-openings finds no level position of {variant.name} after {length} turns; "
             "use --opening-turns"
         )
-    return tuple(kept)
+    return kept
+
+
+def _level_lines(
+    start: Position, length: int, chance: random.Random, gambits: bool
+) -> Iterator[str]:
+    seen: set[Position] = set()
+    misses = 0
+    while misses < _MOST_MISSES:
+        moves, end = _plausible_line(start, length + chance.getrandbits(1), chance)
+        misses += 1
+        if end.outcome or end in seen or gambits != (_pieces(end) < _pieces(start)):
+            continue
+        seen.add(end)
+        if all(abs(search(end, nodes=n, seed=0).score - 0.5) <= most for n, most in _NEARLY_LEVEL):
+            misses = 0
+            yield " ".join(moves)
+
+
+def _pieces(position: Position) -> int:
+    return sum(len(position.pieces(color)) + position.in_hand(color) for color in Color)
 
 
 def _plausible_line(

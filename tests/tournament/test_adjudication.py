@@ -130,7 +130,7 @@ def test_a_setting_that_cannot_be_is_refused(workspace, options, message):
         api.match(*CLOSE, **options)
 
 
-def test_sharp_openings_are_many_level_and_fixed_by_the_seed(arena):
+def test_sharp_openings_are_many_level_gambits_and_fixed_by_the_seed(arena):
     options = {"variants": "morris", "games": 4, "sharp_openings": True, "adjudicate": True}
     api.match(*CLOSE, name="a", seed=1, workers=1, **options)
     manifest = read_manifest(Path("results/a"))
@@ -140,6 +140,7 @@ def test_sharp_openings_are_many_level_and_fixed_by_the_seed(arena):
         for move in line.split():
             position = position.play(move)
         ends.add(position)
+        assert "x" in line and len(line.split()) in (10, 11)
     assert len(ends) == 500
     scores = [api.search(end, nodes=20_000, seed=1).score for end in sorted(ends, key=str)[::10]]
     assert sum(abs(score - 0.5) < 0.3 for score in scores) >= 45
