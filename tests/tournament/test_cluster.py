@@ -55,10 +55,15 @@ def test_a_cluster_plays_the_games_of_a_local_run_and_a_lost_worker_costs_none(w
         simulate = ["simulate", "achi", "--games", 5000, "--seed", 1, "--format", "json"]
         far, near = (json.loads(run(*simulate, *more).stdout)[0] for more in (remote, []))
         assert far | {"seconds": 0} == near | {"seconds": 0}
-        league = ["run", *bots[1:], "mcts:playouts=5", "slow@far", "--pairing", "adaptive", *flags]
-        run(*league, "--rounds", 3, "--name", "far-league", *remote)
-        run(*league, "--rounds", 3, "--name", "near-league", "--workers", 1)
-        assert essence(games_of("far-league")) == essence(games_of("near-league"))
+        field = ["run", *bots[1:], "mcts:playouts=5", "slow@far", *flags, "--pairing"]
+        for kind, *length in (
+            ("adaptive", "--rounds", 3),
+            ("knockout", "--games", 2),
+            ("swiss", "--games", 2),
+        ):
+            run(*field, kind, *length, "--name", f"far-{kind}", *remote)
+            run(*field, kind, *length, "--name", f"near-{kind}", "--workers", 1)
+            assert essence(games_of(f"far-{kind}")) == essence(games_of(f"near-{kind}"))
         wait_for(lambda: not bot_processes())
     near = play("slow@far", *bots[1:], games=84, workers=2, name="near")
     assert essence(games_of("far")) == essence(near)
