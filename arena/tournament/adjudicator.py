@@ -13,10 +13,11 @@ from arena.records.game import Game
 from mill_common.errors import ArenaError, UsageError
 from mill_engine.color import Color, Outcome
 from mill_engine.endings import ADJUDICATED, Ending
-from mill_engine.position import Position
+from mill_engine.position import Position, state_of
 from mill_engine.search.api import search
 from mill_engine.solving import packing
 from mill_engine.solving.api import how_to_build, oracle_for
+from mill_engine.solving.plan import Material
 from mill_engine.solving.tablebase import Tablebase
 from mill_engine.variant import Variant
 
@@ -78,7 +79,7 @@ class Adjudicator:
         return self._after
 
     def _after(self, position: Position, score: object) -> Outcome | None:
-        fewest = min(len(position.pieces(color)) + position.in_hand(color) for color in Color)
+        fewest = min(Material.of(state_of(position)).pieces)
         crowded = fewest >= _CROWDED or not self._removes
         is_placed = not any(map(position.in_hand, Color))
         exact, stretch = self._exact(position) if is_placed and crowded else (None, 0)

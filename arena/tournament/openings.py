@@ -14,9 +14,10 @@ from arena.records.schedule import Fixture, derive_seed
 from mill_common.errors import UsageError
 from mill_engine import bits
 from mill_engine.color import Color
-from mill_engine.position import Position
+from mill_engine.position import Position, state_of
 from mill_engine.search.api import search
 from mill_engine.search.policy import Policy
+from mill_engine.solving.plan import Material
 from mill_engine.variant import Variant
 
 BALANCED_OPENINGS = 1000  # how many are drawn and stored, so that no worker needs the solution
@@ -130,7 +131,7 @@ def _level_lines(
 
 
 def _pieces(position: Position) -> int:
-    return sum(len(position.pieces(color)) + position.in_hand(color) for color in Color)
+    return sum(Material.of(state_of(position)).pieces)
 
 
 def _plausible_line(
